@@ -1,0 +1,8 @@
+//go:build !amd64
+
+package vec
+
+// Supported returns the paths that this CPU can run, slowest first.
+func Supported() []Path { return []Path{Portable} }
+
+var nativeTransport map[Path][]any

@@ -1,0 +1,202 @@
+package ot
+
+import (
+	"context"
+	"iter"
+	"math"
+	"math/bits"
+	"slices"
+
+	"graphmover/gocore/internal/vec"
+)
+
+// An Integer is a type that a [Simplex] can hold costs in. The narrowest that
+// [Fits] is the fastest.
+type Integer = vec.Lane
+
+// Fits reports whether a Simplex[T] can solve a problem of the given shape whose
+// costs lie from 0 to maxCost.
+func Fits[T Integer](rows, cols int, maxCost uint64) bool {
+	// A potential is an alternating sum along a path, of which at most
+	// min(rows, cols) terms are positive, and pricing adds one more cost.
+	high, sum := bits.Mul64(maxCost, uint64(min(rows, cols)+1))
+	return high == 0 && sum < uint64(vec.Max[T]()) && uint64(tourLength(rows+cols))/2 < uint64(vec.Max[T]())
+}
+
+// MaxMass returns the greatest supply or demand that a problem with that many rows may have.
+func MaxMass(rows int) int64 { return 1 << (62 - massShift(rows)) }
+
+// massShift is the number of low bits that the perturbation of masses needs.
+func massShift(rows int) int { return bits.Len(uint(2 * rows)) }
+
+// A Simplex solves transport problems with integer costs and masses exactly, by
+// the transportation simplex method. It reuses its memory from one problem to
+// the next: call [Simplex.Reset], fill the costs and masses, then call
+// [Simplex.Solve].
+type Simplex[T Integer] struct {
+	// Supply and Demand are the masses of the rows and the columns. They must be
+	// positive, at most [MaxMass], and have equal sums. Solve overwrites them.
+	Supply, Demand []int64
+
+	kernels    vec.Transport[T]
+	rows, cols int
+	cost       []T // Strip after strip; see Strip.
+
+	// Nodes are the columns, then the rows. The reduced cost of a cell is its
+	// cost + potential[cols+row] - potential[col], which is 0 on the basis.
+	potential []T
+	basis     []edge // A spanning tree of the nodes.
+	tour      tour[T]
+
+	bias   []T // Scratch space of start.
+	Pivots int
+}
+
+// An edge is a cell of the basis, with its perturbed flow.
+type edge struct {
+	row, col int32
+	flow     int64
+}
+
+// NewSimplex returns a solver with no memory yet.
+func NewSimplex[T Integer]() *Simplex[T] {
+	s := &Simplex[T]{kernels: vec.TransportKernels[T](vec.Active())}
+	s.tour.kernels = &s.kernels
+	return s
+}
+
+// Reset prepares for a problem with at least one row and one column.
+func (s *Simplex[T]) Reset(rows, cols int) {
+	s.rows, s.cols = rows, cols
+	s.Supply, s.Demand = resize(s.Supply, rows), resize(s.Demand, cols)
+	s.cost = vec.Grow(s.cost, rows*vec.Vectors[T](cols)*vec.Width[T]())
+	s.potential = vec.Grow(s.potential, rows+cols)
+	s.basis = resize(s.basis, rows+cols-1)
+}
+
+// Strip returns the costs of the kth group of columns that fills a vector, row by
+// row. Lanes past the last column are ignored, but must be in the range of costs.
+func (s *Simplex[T]) Strip(k int) []T {
+	size := s.rows * vec.Width[T]()
+	return s.cost[k*size:][:size]
+}
+
+// Cell returns the place of one cost.
+func (s *Simplex[T]) Cell(row, col int) *T {
+	width := uint(vec.Width[T]())
+	return &s.cost[(uint(col)/width*uint(s.rows)+uint(row))*width+uint(col)%width]
+}
+
+// Solve finds an optimal plan. It fails only if ctx is done.
+func (s *Simplex[T]) Solve(ctx context.Context) error {
+	s.perturb()
+	s.start()
+	return s.improve(ctx)
+}
+
+// perturb adds a crumb of mass to every row, and their sum to the last column.
+// No proper subset of the nodes then balances, so every flow of every basis is
+// positive, every pivot lowers the cost, and the method cannot cycle.
+func (s *Simplex[T]) perturb() {
+	shift := massShift(s.rows)
+	for i := range s.Supply {
+		s.Supply[i] = s.Supply[i]<<shift + 1
+	}
+	for j := range s.Demand {
+		s.Demand[j] <<= shift
+	}
+	s.Demand[s.cols-1] += int64(s.rows)
+}
+
+// improve prices the strips in turn, and pivots until none has a negative reduced cost.
+func (s *Simplex[T]) improve(ctx context.Context) error {
+	width, strips := vec.Width[T](), vec.Vectors[T](s.cols)
+	rowPotential := s.potential[s.cols:]
+	for k, clean, rounds := 0, 0, 1; clean < strips; rounds++ {
+		if rounds%64 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		first := k * width
+		reduced, row, lane := s.kernels.Price(s.Strip(k), rowPotential, s.potential[first:min(first+width, s.cols)])
+		if reduced < 0 {
+			s.pivot(row, first+lane, reduced)
+			s.Pivots++
+			clean = 0
+		} else {
+			clean++
+		}
+		if k++; k == strips {
+			k = 0
+		}
+	}
+	return nil
+}
+
+// pivot brings a cell into the basis: it pushes flow round the cycle that the
+// cell closes until an edge runs dry, and the cell takes that edge's place.
+func (s *Simplex[T]) pivot(row, col int, reduced T) {
+	falling, rising := s.tour.path(s.cols+row, col)
+
+	leaving, amount := 0, int64(math.MaxInt64)
+	for word, edges := range falling {
+		for ; edges != 0; edges &= edges - 1 {
+			e := word*64 + bits.TrailingZeros64(edges)
+			if flow := s.basis[e].flow; flow < amount {
+				leaving, amount = e, flow
+			}
+		}
+	}
+	s.tour.exchange(leaving, s.cols+row, col, s.potential, reduced)
+
+	for word, edges := range falling {
+		for ; edges != 0; edges &= edges - 1 {
+			s.basis[word*64+bits.TrailingZeros64(edges)].flow -= amount
+		}
+	}
+	for word, edges := range rising {
+		for ; edges != 0; edges &= edges - 1 {
+			s.basis[word*64+bits.TrailingZeros64(edges)].flow += amount
+		}
+	}
+	s.basis[leaving] = edge{int32(row), int32(col), amount}
+}
+
+// A Flow is the mass that a plan moves from a row to a column.
+type Flow struct {
+	Row, Col int
+	Mass     int64
+}
+
+// Flows yields the cells of the optimal basis. Some may carry no mass.
+func (s *Simplex[T]) Flows() iter.Seq[Flow] {
+	return func(yield func(Flow) bool) {
+		shift := massShift(s.rows)
+		for _, e := range s.basis {
+			// Rounding takes the perturbation off again.
+			if !yield(Flow{int(e.row), int(e.col), (e.flow + 1<<(shift-1)) >> shift}) {
+				return
+			}
+		}
+	}
+}
+
+// Cost returns the optimal cost. It is summed exactly, so it does not depend on
+// which optimal plan was found.
+func (s *Simplex[T]) Cost() float64 {
+	var high, low uint64
+	for flow := range s.Flows() {
+		h, l := bits.Mul64(uint64(flow.Mass), uint64(*s.Cell(flow.Row, flow.Col)))
+		low, l = bits.Add64(low, l, 0)
+		high += h + l
+	}
+	return float64(high)*0x1p64 + float64(low)
+}
+
+// RowPotential returns u[row] of optimal duals with u[row] + v[col] <= cost.
+func (s *Simplex[T]) RowPotential(row int) T { return -s.potential[s.cols+row] }
+
+// ColPotential returns v[col] of the same duals.
+func (s *Simplex[T]) ColPotential(col int) T { return s.potential[col] }
+
+// resize returns a slice of n elements with unspecified contents, reusing s if it can.
+func resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }

@@ -1,0 +1,123 @@
+package pairwise
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"graphmover/gocore/work"
+)
+
+// A tile's columns stay in cache while its rows go by, and what a Comparer
+// prepares for a row serves many columns. Tiles shrink to keep all threads busy.
+const (
+	maxTileRows    = 32
+	maxTileCols    = 256
+	tasksPerWorker = 256
+)
+
+// Matrix fills out, row by row, with the value of every pair of items.
+func Matrix(ctx context.Context, pool work.Pool, source Source, out []float64) error {
+	if len(out) != len(source.Rows)*len(source.Cols) {
+		return fmt.Errorf("%d values cannot hold a %d by %d matrix", len(out), len(source.Rows), len(source.Cols))
+	}
+	m := matrix{source, source.Rows.firstItems(), source.Cols.firstItems(), out}
+	if err := m.compareClasses(ctx, pool); err != nil {
+		return err
+	}
+	return m.copyToDuplicates(ctx, pool)
+}
+
+type matrix struct {
+	Source
+	firstRows, firstCols []int
+	values               []float64
+}
+
+func (m matrix) row(item int) []float64 { return m.values[item*len(m.Cols):][:len(m.Cols)] }
+
+// compareClasses fills the cells where the first items of two classes meet.
+func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
+	rows, cols := len(m.firstRows), len(m.firstCols)
+	if m.Symmetric {
+		pool.Progress.Expect(rows * (rows + 1) / 2)
+	} else {
+		pool.Progress.Expect(rows * cols)
+	}
+	height, width := tileShape(rows, cols, tasksPerWorker*pool.Size())
+	across := ceilDiv(cols, width)
+	tiles := ceilDiv(rows, height) * across
+	return m.each(ctx, pool, tiles, func(ctx context.Context, comparer Comparer, task int) error {
+		tile := tiles - 1 - task // The costliest first, so that the threads finish together.
+		top, left := tile/across*height, tile%across*width
+		for row := top; row < min(top+height, rows); row++ {
+			right := min(left+width, cols)
+			if m.Symmetric {
+				right = max(left, min(right, row+1))
+			}
+			if err := m.compareRun(ctx, comparer, row, left, right); err != nil {
+				return err
+			}
+			pool.Progress.Advance(right - left)
+		}
+		return nil
+	})
+}
+
+func (m matrix) compareRun(ctx context.Context, comparer Comparer, row, left, right int) error {
+	i := m.firstRows[row]
+	for col := left; col < right && ctx.Err() == nil; col++ {
+		value, err := comparer.Compare(ctx, row, col)
+		if err != nil {
+			return err
+		}
+		j := m.firstCols[col]
+		m.row(i)[j] = value
+		if m.Symmetric {
+			m.row(j)[i] = value
+		}
+	}
+	return ctx.Err()
+}
+
+func tileShape(rows, cols, tiles int) (height, width int) {
+	height, width = maxTileRows, maxTileCols
+	for width > 1 && ceilDiv(rows, height)*ceilDiv(cols, width) < tiles {
+		if height > 1 {
+			height /= 2
+		} else {
+			width /= 2
+		}
+	}
+	return height, width
+}
+
+func (m matrix) copyToDuplicates(ctx context.Context, pool work.Pool) error {
+	err := pool.Do(ctx, len(m.firstRows), func(_ context.Context, class int) error {
+		row := m.row(m.firstRows[class])
+		for j, class := range m.Cols {
+			row[j] = row[m.firstCols[class]]
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return pool.Do(ctx, len(m.Rows), func(_ context.Context, i int) error {
+		if first := m.firstRows[m.Rows[i]]; first != i {
+			copy(m.row(i), m.row(first))
+		}
+		return nil
+	})
+}
+
+// Exponentiate turns distances into the kernel exp(-gamma * distance), in place.
+func Exponentiate(ctx context.Context, pool work.Pool, values []float64, gamma float64) error {
+	const run = 1 << 14
+	return pool.Do(ctx, ceilDiv(len(values), run), func(_ context.Context, task int) error {
+		for k := task * run; k < min(task*run+run, len(values)); k++ {
+			values[k] = math.Exp(-gamma * values[k])
+		}
+		return nil
+	})
+}

@@ -1,0 +1,57 @@
+// Package pairwise evaluates a measure over many pairs of items, in parallel.
+// It knows nothing of graphs: a measure only supplies a [Source].
+package pairwise
+
+import (
+	"context"
+
+	"graphmover/gocore/work"
+)
+
+// A Comparer gives the value of one pair of classes. It serves one thread, and
+// may expect to be asked for many columns of a row in succession.
+type Comparer interface {
+	Compare(ctx context.Context, row, col int) (float64, error)
+}
+
+// Classes maps items to classes, which are numbered from 0 without gaps. The
+// measure cannot tell the items of a class apart, so it compares only one of
+// them. Work is spread best when higher classes are the costlier.
+type Classes []int32
+
+// firstItems returns the first item of each class.
+func (c Classes) firstItems() []int {
+	count := 0
+	for _, class := range c {
+		count = max(count, int(class)+1)
+	}
+	first := make([]int, count)
+	for item := len(c) - 1; item >= 0; item-- {
+		first[c[item]] = item
+	}
+	return first
+}
+
+// A Source is a measure applied to a set of rows and a set of columns.
+type Source struct {
+	Rows, Cols Classes
+	// Symmetric says that Rows and Cols are one set, and that the order within a pair does not matter.
+	Symmetric bool
+
+	NewComparer   func() Comparer
+	ComparerBytes float64 // A bound on the memory that a Comparer uses.
+}
+
+// each does n items of work, with a Comparer for every thread that memory allows.
+func (s Source) each(ctx context.Context, pool work.Pool, n int, do func(context.Context, Comparer, int) error) error {
+	pool, err := pool.Within(s.ComparerBytes, "comparing the two largest graphs")
+	if err != nil {
+		return err
+	}
+	return pool.Each(ctx, n, func() work.Task {
+		comparer := s.NewComparer()
+		return func(ctx context.Context, i int) error { return do(ctx, comparer, i) }
+	})
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

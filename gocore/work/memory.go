@@ -1,0 +1,65 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/shirou/gopsutil/v4/mem"
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// ErrMemory marks a computation refused because it would not fit in memory.
+var ErrMemory = errors.New("not enough memory")
+
+// Asking the system takes longer than a job of this size does.
+const uncheckedBytes = 32 << 20
+
+// CheckMemory returns an [ErrMemory] if the process cannot have that many more
+// bytes. Go cannot recover from a failed allocation, so call it before any that
+// may be much larger than the input.
+func CheckMemory(bytes float64, purpose string) error {
+	_, err := Pool{Workers: 1}.Within(bytes, purpose)
+	return err
+}
+
+// Within returns the pool cut down to as many threads as can each have that
+// many bytes, or an [ErrMemory] if not even one can.
+func (p Pool) Within(bytes float64, purpose string) (Pool, error) {
+	if bytes*float64(p.Size()) <= uncheckedBytes {
+		return p, nil
+	}
+	free := max(freeBytes(), 0)
+	if bytes > free {
+		return p, fmt.Errorf("%w: %s needs %.2f GB, and %.2f GB is free", ErrMemory, purpose, bytes/1e9, free/1e9)
+	}
+	p.Workers = int(min(float64(p.Size()), free/bytes))
+	return p, nil
+}
+
+// freeBytes is the least headroom under the machine's memory, a container's
+// limit and ulimit -v. A limit that the system does not report does not apply.
+func freeBytes() float64 {
+	free := math.Inf(1)
+	if machine, err := mem.VirtualMemory(); err == nil {
+		free = float64(machine.Available)
+	}
+	self := process.Process{Pid: int32(os.Getpid())}
+	used, err := self.MemoryInfo()
+	if err != nil {
+		return free
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		free = min(free, float64(limit)-float64(used.RSS))
+	}
+	limits, _ := self.Rlimit()
+	for _, limit := range limits {
+		if limit.Resource == process.RLIMIT_AS {
+			const heapGrowthStep = 128 << 20 // Go reserves address space ahead of use.
+			free = min(free, float64(limit.Soft)-float64(used.VMS)-heapGrowthStep)
+		}
+	}
+	return free
+}

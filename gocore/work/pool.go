@@ -1,0 +1,80 @@
+// Package work runs long computations safely: on a bounded number of threads,
+// with cancellation and progress, and with errors in place of panics and of
+// running out of memory.
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// ErrInternal marks a fault in graphmover rather than in its input.
+var ErrInternal = errors.New("internal error in graphmover")
+
+// A Pool says how to run a computation. The zero Pool uses every core and
+// reports no progress.
+type Pool struct {
+	Workers  int
+	Progress *Progress
+}
+
+// Size returns the number of threads that the pool uses at most.
+func (p Pool) Size() int {
+	if p.Workers > 0 {
+		return p.Workers
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// A Task does item i of a computation. It should return soon after ctx is done.
+type Task func(ctx context.Context, i int) error
+
+// Each does items 0 to n-1, handing them out in order. Every thread calls
+// newTask once, so that a Task can own scratch space. Each stops at the first
+// error or panic, and returns only when no Task is running.
+func (p Pool) Each(ctx context.Context, n int, newTask func() Task) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var next atomic.Int64
+	drain := func() error {
+		task := newTask()
+		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			if err := task(ctx, i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	worker := func() {
+		if err := Recover(drain); err != nil {
+			cancel(err)
+		}
+	}
+	var others sync.WaitGroup
+	for range min(p.Size(), n) - 1 {
+		others.Go(worker)
+	}
+	worker()
+	others.Wait()
+	return context.Cause(ctx)
+}
+
+// Do is Each for a Task that needs no scratch space.
+func (p Pool) Do(ctx context.Context, n int, task Task) error {
+	return p.Each(ctx, n, func() Task { return task })
+}
+
+// Recover calls f, and turns a panic into an [ErrInternal].
+func Recover(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", ErrInternal, cause, debug.Stack())
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,108 @@
+package pybind
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"graphmover/gocore/work"
+)
+
+// A task is a job in progress. Python polls it instead of receiving callbacks,
+// because an exception in a callback, Ctrl-C included, crashes the interpreter.
+type task struct {
+	cancel   context.CancelFunc
+	progress work.Progress
+	finished chan struct{}
+
+	err    error // Valid once finished is closed, like result.
+	result blob
+}
+
+// tasks maps the job numbers, which Python picks, to *task.
+var tasks sync.Map
+
+// start runs f as a job. Only Finish forgets it.
+func start(job int64, workers int, f func(context.Context, work.Pool) (blob, error)) bool {
+	ctx, cancel := context.WithCancel(context.Background())
+	t := &task{cancel: cancel, finished: make(chan struct{})}
+	tasks.Store(job, t)
+	go func() {
+		defer close(t.finished)
+		t.err = work.Recover(func() (err error) {
+			t.result, err = f(ctx, work.Pool{Workers: workers, Progress: &t.progress})
+			return err
+		})
+	}()
+	return true
+}
+
+// inspect applies f to a job's task, under the guard.
+func inspect[T any](job int64, f func(*task) (T, error)) (value T, err error) {
+	_, err = guard(func() (err error) {
+		t, _ := tasks.Load(job)
+		value, err = f(t.(*task))
+		return err
+	})
+	return value, err
+}
+
+// Wait reports whether a job finishes within the time, and returns its error if it does.
+func Wait(job int64, milliseconds int) (bool, error) {
+	return inspect(job, func(t *task) (bool, error) {
+		select {
+		case <-t.finished:
+			return true, t.err
+		case <-time.After(time.Duration(milliseconds) * time.Millisecond):
+			return false, nil
+		}
+	})
+}
+
+// Done returns the units of work that a job has finished.
+func Done(job int64) (int64, error) {
+	return inspect(job, func(t *task) (int64, error) { return t.progress.Done(), nil })
+}
+
+// Total returns the units of work that a job expects, or 0 if it cannot tell.
+func Total(job int64) (int64, error) {
+	return inspect(job, func(t *task) (int64, error) { return t.progress.Total(), nil })
+}
+
+// ResultSize returns the bytes in a finished job's result, or 0 if it has none.
+func ResultSize(job int64) (int, error) {
+	return inspect(job, func(t *task) (int, error) {
+		return t.result.size(), work.CheckMemory(float64(t.result.size()), "keeping the result")
+	})
+}
+
+// CopyResult writes a finished job's result into an array of bytes.
+func CopyResult(job, out int64) (bool, error) {
+	return inspect(job, func(t *task) (bool, error) {
+		t.result.write(view[byte](out))
+		return true, nil
+	})
+}
+
+// Finish cancels a job, waits until it has let go of its arrays, and forgets it.
+// It reports whether the job had been started.
+func Finish(job int64) bool {
+	t, started := tasks.LoadAndDelete(job)
+	if started {
+		t.(*task).cancel()
+		<-t.(*task).finished
+		releaseLargeHeap()
+	}
+	return started
+}
+
+// releaseLargeHeap returns memory that an idle Go runtime would sit on for minutes.
+func releaseLargeHeap() {
+	const large = 64 << 20
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() > large {
+		go debug.FreeOSMemory()
+	}
+}

@@ -1,0 +1,82 @@
+"""Many graphs packed into the flat arrays that the Go core reads."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._labels import Label, label_name
+from .datasets import Dataset
+from .graph import Graph
+
+
+class Batch(NamedTuple):
+    """The fields of Go's ``graph.Lists``. Fitted measures store them."""
+
+    nodes: NDArray[np.int32]
+    edges: NDArray[np.int32]
+    directed: NDArray[np.bool_]
+    ends: NDArray[np.int32]
+    node_labels: NDArray[np.int32]
+    edge_labels: NDArray[np.int32]
+    names: str
+
+    def check_comparable(self, other: Batch, other_name: str) -> None:
+        """Refuse to compare labels on one side with degrees on the other."""
+        labelled = len(self.node_labels) > 0
+        if self.nodes.any() and other.nodes.any() and labelled != (len(other.node_labels) > 0):
+            raise ValueError(
+                f"graph {np.flatnonzero(self.nodes)[0]} has {'' if labelled else 'no '}labels, "
+                f"unlike {other_name}; label all graphs or none"
+            )
+
+
+def graph_list(name: str, graphs: Iterable[Graph] | Dataset) -> list[Graph]:
+    if isinstance(graphs, Graph):
+        raise TypeError(f"{name} must be a list of graphs; wrap a single one, as in [graph]")
+    if isinstance(graphs, Dataset):
+        graphs = graphs.graphs
+    if not isinstance(graphs, Iterable):
+        raise TypeError(f"{name} must be a list of graphs, not {type(graphs).__name__}")
+    graphs = list(graphs)
+    for index, graph in enumerate(graphs):
+        if not isinstance(graph, Graph):
+            raise TypeError(f"{name}[{index}] must be a Graph, not {type(graph).__name__}")
+    return graphs
+
+
+def pack(graphs: list[Graph], *, use_edge_labels: bool) -> Batch:
+    _check_all_or_none_labelled(graphs)
+    codes: defaultdict[Label, int] = defaultdict(count().__next__)
+
+    def encode(labels: Iterable[tuple[Label, ...] | None]) -> NDArray[np.int32]:
+        every_label = chain.from_iterable(filter(None, labels))
+        return np.fromiter(map(codes.__getitem__, every_label), np.int32)
+
+    if use_edge_labels:
+        for index, graph in enumerate(graphs):
+            if graph.edge_labels is None and graph.n_edges:
+                raise ValueError(f"use_edge_labels is on, but graph {index} has no edge labels")
+    return Batch(
+        nodes=np.array([graph.n_nodes for graph in graphs], np.int32),
+        edges=np.array([len(graph.edges) for graph in graphs], np.int32),
+        directed=np.array([graph.directed for graph in graphs], np.bool_),
+        ends=np.concatenate([np.empty((0, 2), np.int32), *(graph.edges for graph in graphs)]),
+        node_labels=encode(graph.labels for graph in graphs),
+        edge_labels=encode(graph.edge_labels for graph in graphs if use_edge_labels),
+        names="\n".join(map(label_name, codes)),
+    )
+
+
+def _check_all_or_none_labelled(graphs: list[Graph]) -> None:
+    example = {graph.labels is not None: i for i, graph in enumerate(graphs) if graph.n_nodes}
+    if len(example) == 2:
+        raise ValueError(
+            f"graph {example[True]} has labels, but graph {example[False]} has none; "
+            "label all graphs or none"
+        )

@@ -1,0 +1,62 @@
+"""Validation of parameters and arrays, with messages that name them."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def check_integer(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if not low <= value <= high:
+        bounds = f"at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be {bounds}, not {value}")
+    return int(value)
+
+
+def check_positive(name: str, value: object) -> float:
+    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be positive and finite, not {value}")
+    return float(value)
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def real_array(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    """Return a contiguous float64 array, which may be ``values`` itself."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; fill them first")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"it holds {array.dtype}")
+        return np.asarray(array, np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{name} must be a dense array of real numbers: {error}") from None
+
+
+def check_format(owner: object, state: Mapping[str, Any], newest: int) -> None:
+    """Refuse a pickle whose layout this release does not know."""
+    if state["format"] > newest:
+        raise ValueError(
+            f"this {type(owner).__name__} was stored in format {state['format']}, but this "
+            f"graphmover reads up to format {newest}; upgrade graphmover"
+        )

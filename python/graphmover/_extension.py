@@ -1,0 +1,61 @@
+"""Loads the Go extension. No other module imports it, or keeps any part of it."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shutil
+import tempfile
+import threading
+from importlib.machinery import ExtensionFileLoader
+from types import ModuleType
+from typing import Any
+
+_NAME = "graphmover._core"
+_EXCEPTIONS = {error.__name__: error for error in (ValueError, MemoryError, RuntimeError)}
+
+_module: ModuleType | None = None
+_lock = threading.Lock()
+_started = False  # Whether this process, or one it was forked from, has a Go runtime.
+_inherited = False
+
+
+def call(function: str, *arguments: object) -> Any:
+    """Call an export of the Go package ``pybind``."""
+    try:
+        return getattr(_module or _load(), "pybind_" + function)(*arguments)
+    except RuntimeError as error:
+        kind, _, message = str(error).partition(":")
+        raise _EXCEPTIONS.get(kind, RuntimeError)(message or kind) from None
+
+
+def _load() -> ModuleType:
+    global _module, _started
+    with _lock:
+        if _module is None:
+            _started = True
+            module = _load_copy() if _inherited else importlib.import_module(_NAME)
+            module.pybind_VectorPath()  # Fails if GRAPHMOVER_SIMD cannot be obeyed.
+            _module = module
+        return _module
+
+
+def _load_copy() -> ModuleType:
+    """Start a new Go runtime: a fork has its parent's, but none of that runtime's threads."""
+    original = importlib.util.find_spec(_NAME)
+    assert original is not None
+    assert original.origin is not None
+    with tempfile.TemporaryDirectory(prefix="graphmover") as folder:
+        path = shutil.copy(original.origin, folder)
+        loader = ExtensionFileLoader(_NAME, path)
+        spec = importlib.util.spec_from_loader(_NAME, loader)
+        assert spec is not None
+        return importlib.util.module_from_spec(spec)
+
+
+def _forget() -> None:
+    global _module, _lock, _inherited
+    _module, _lock, _inherited = None, threading.Lock(), _started
+
+
+os.register_at_fork(after_in_child=_forget)

@@ -1,0 +1,80 @@
+"""Runs Go jobs in the background while Python shows progress and listens for Ctrl-C."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._checks import check_flag, check_integer
+from ._extension import call
+from ._progress import ProgressBar
+
+_POLL_MILLISECONDS = 50
+
+_numbers = itertools.count(1)
+# A second Ctrl-C can skip a job's clean-up. Its arrays then stay here, safe for Go to write to.
+_in_use: dict[int, object] = {}
+
+
+@dataclass(frozen=True)
+class Runner:
+    """How to run jobs: on how many threads, and whether to show progress."""
+
+    workers: int = 1
+    progress: bool = False
+
+    @classmethod
+    def of(cls, n_jobs: int | None, progress: bool) -> Runner:
+        return cls(count_workers(n_jobs), check_flag("progress", progress))
+
+    def run(
+        self, function: str, *arguments: object, title: str, unit: str = "", keep: object = None
+    ) -> NDArray[np.uint8]:
+        """Run a job to its end, and return its packed result, which may be empty.
+
+        Arrays must be contiguous and of the type that Go expects. ``keep`` holds any
+        that the job reaches by another way than ``arguments``.
+        """
+        job = next(_numbers)
+        _in_use[job] = arguments, keep
+        bar = ProgressBar(title, unit, enabled=self.progress)
+        try:
+            call(function, job, self.workers, *map(_for_go, arguments))
+            while not call("Wait", job, _POLL_MILLISECONDS):
+                bar.update(call("Done", job), call("Total", job))
+            bar.update(call("Done", job), call("Total", job))
+            result = np.empty(call("ResultSize", job), np.uint8)
+            call("CopyResult", job, id(result))
+            return result
+        finally:
+            call("Finish", job)
+            del _in_use[job]
+            bar.close()
+
+
+def _for_go(argument: object) -> object:
+    if argument is None:
+        return 0
+    return id(argument) if isinstance(argument, np.ndarray) else argument
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """Read ``n_jobs`` as scikit-learn's threaded code does."""
+    cores: int = call("Cores")
+    if n_jobs is None:
+        cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+        return min(cores, int(cap) or cores) if cap.isdecimal() else cores
+    n_jobs = check_integer("n_jobs", n_jobs)
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0; use None or -1 for every core")
+    return min(n_jobs, cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
+
+
+def new_matrix(rows: int, cols: int) -> NDArray[np.float64]:
+    """Allocate a result, or refuse now what the system would kill the process for later."""
+    call("CheckMemory", 8.0 * rows * cols, f"a {rows:,} by {cols:,} matrix")
+    return np.empty((rows, cols))
