@@ -14,52 +14,59 @@ import (
 // An EMD solves problems with real costs and weights by rounding both onto grids
 // about as fine as a float64. It reuses its memory from one problem to the next.
 type EMD struct {
+	kernels vec.Grid
 	simplex *Simplex[int64]
 	problem Problem
 
-	rows, cols side
-	massUnit   float64 // The weight that one unit of integer mass stands for.
-	costScale  scale
-	ceiling    float64 // Costs above this are lowered to it before rounding.
+	// The simplex sees only the lines that have mass, and sees them transposed
+	// if that makes a wide problem tall.
+	a, b       side
+	rows, cols *side
+	transposed bool
+	costs      []float64 // As the simplex sees them: the problem's own, or a copy in gathered.
+	gathered   []float64
+
+	units  int64 // The whole mass as the simplex sees it.
+	weight float64
+
+	// The grid of costs starts at floor and ends ceiling above it, both shrunk.
+	// Its scale is a power of two, in two factors because it may exceed a float64.
+	floor, ceiling, scale0, scale1 float64
 }
 
-// A side is the rows or the columns that have mass; the simplex sees no others.
-type side struct {
-	index  []int
-	mass   []int64
-	offset []float64 // Taken off each cost of the line, which changes no plan.
-}
+// Costs shrink by this factor before any subtraction, which then cannot overflow.
+const shrink = 0.25
 
 // NewEMD returns a solver with no memory yet.
-func NewEMD() *EMD { return &EMD{simplex: NewSimplex[int64]()} }
+func NewEMD() *EMD { return &EMD{kernels: vec.GridKernels(vec.Active()), simplex: NewSimplex[int64]()} }
+
+// EMDBytes bounds the memory that an EMD needs for a problem of that shape.
+func EMDBytes(rows, cols int) float64 { return 16 * float64(rows+16) * float64(cols+16) }
 
 // Solve returns the optimal cost. The problem must stay unchanged while
 // [EMD.Plan] and [EMD.Potentials] are in use.
-func (e *EMD) Solve(ctx context.Context, problem Problem) (float64, error) {
+func (e *EMD) Solve(ctx context.Context, problem Problem) (cost float64, err error) {
 	e.problem = problem
-	if err := e.roundMasses(); err != nil {
+	if e.units, e.weight, err = roundMasses(problem, &e.a, &e.b); err != nil {
 		return 0, err
 	}
-	if err := problem.checkCosts(); err != nil {
+	if err := work.CheckMemory(EMDBytes(len(e.a.index), len(e.b.index)), "solving the transport problem"); err != nil {
 		return 0, err
 	}
-	if err := work.CheckMemory(EMDBytes(len(e.rows.index), len(e.cols.index)), "solving the transport problem"); err != nil {
+	if err := e.arrangeCosts(ctx); err != nil {
 		return 0, err
 	}
-	e.ceiling = e.findOffsets()
-	for {
-		e.roundCosts()
+	for again := true; again; again = e.lowerCeiling() {
+		if err := e.roundCosts(ctx); err != nil {
+			return 0, err
+		}
 		copy(e.simplex.Supply, e.rows.mass)
 		copy(e.simplex.Demand, e.cols.mass)
 		if err := e.simplex.Solve(ctx); err != nil {
 			return 0, err
 		}
-		if !e.lowerCeiling() {
-			break
-		}
 	}
-	var cost float64
-	e.flows(func(i, j int, weight float64) { cost += float64(weight * problem.row(i)[j]) })
+	e.flows(func(cell int, weight float64) { cost += float64(weight * problem.Cost[cell]) })
 	if cost-cost != 0 {
 		return 0, errors.New("the optimal cost overflows a float64")
 	}
@@ -67,100 +74,74 @@ func (e *EMD) Solve(ctx context.Context, problem Problem) (float64, error) {
 }
 
 // Forget drops the solver's references to the last problem's slices.
-func (e *EMD) Forget() { e.problem = Problem{} }
+func (e *EMD) Forget() { e.problem, e.costs = Problem{}, nil }
 
-// EMDBytes returns the memory that an EMD needs for a problem of that shape.
-func EMDBytes(rows, cols int) float64 { return 8 * float64(rows+32) * float64(cols+32) }
-
-func (e *EMD) roundMasses() error {
-	p := e.problem
-	totalA, totalB, err := p.totals()
-	if err != nil {
-		return err
+// cell returns the place in the problem's costs of a cell of the simplex.
+func (e *EMD) cell(row, col int) int {
+	if e.transposed {
+		row, col = col, row
 	}
-	// With a multiple of rows*cols in all, uniform weights round to themselves,
-	// provided that float64 errors stay below half a unit.
-	largest := max(largestShare(p.A, totalA, p.Rows), largestShare(p.B, totalB, p.Cols))
-	_, exponent := math.Frexp(float64(min(MaxMass(p.Rows)/2, 1<<50)) / (largest * float64(len(p.Cost))))
-	units := int64(len(p.Cost)) << max(exponent-1, 0)
-	e.massUnit = totalA / float64(units)
-	e.rows.round(p.A, totalA, p.Rows, units)
-	e.cols.round(p.B, totalB, p.Cols, units)
-	return nil
+	return e.a.index[row]*e.problem.Cols + e.b.index[col]
 }
 
-func largestShare(weights []float64, total float64, n int) float64 {
-	if len(weights) == 0 {
-		return 1 / float64(n)
+func (e *EMD) arrangeCosts(ctx context.Context) error {
+	e.costs = e.problem.Cost
+	least, greatest := e.costRange(ctx)
+	if math.IsNaN(least) {
+		return e.problem.nonFiniteCost()
 	}
-	return slices.Max(weights) / total
+	e.rows, e.cols, e.transposed = &e.a, &e.b, len(e.b.index) > 2*len(e.a.index)
+	if e.transposed {
+		e.rows, e.cols = e.cols, e.rows
+	}
+	if rows, cols := len(e.rows.index), len(e.cols.index); e.transposed || rows*cols < len(e.costs) {
+		e.gathered = resize(e.gathered, rows*cols)
+		for row := 0; row < rows && ctx.Err() == nil; row++ {
+			for col := range cols {
+				e.gathered[row*cols+col] = e.costs[e.cell(row, col)]
+			}
+		}
+		e.costs = e.gathered
+		least, greatest = e.costRange(ctx)
+	}
+	e.floor = float64(least * shrink)
+	e.ceiling = float64(greatest*shrink) - e.floor
+	return ctx.Err()
 }
 
-// round shares out units of mass in proportion to the weights.
-func (s *side) round(weights []float64, total float64, n int, units int64) {
-	s.index, s.mass = s.index[:0], s.mass[:0]
-	left := units
-	for i := range n {
-		mass := units / int64(n)
-		if len(weights) > 0 {
-			mass = int64(float64(weights[i]/total*float64(units)) + 0.5)
-		}
-		if mass > 0 {
-			s.index, s.mass, left = append(s.index, i), append(s.mass, mass), left-mass
+// costRange returns the least and the greatest cost, or NaN if one is not finite.
+func (e *EMD) costRange(ctx context.Context) (least, greatest float64) {
+	least, greatest = math.Inf(1), math.Inf(-1)
+	for run := range slices.Chunk(e.costs, 1<<20) {
+		low, high := e.kernels.Range(run)
+		if least, greatest = min(least, low), max(greatest, high); ctx.Err() != nil {
+			break
 		}
 	}
-	for k := 0; left != 0; k = (k + 1) % len(s.mass) {
-		if step := max(-1, min(left, 1)); s.mass[k] > 1 {
-			s.mass[k] += step
-			left -= step
-		}
-	}
-	s.offset = resize(s.offset, len(s.index))
+	return least, greatest
 }
 
-// Costs are quartered on the way in, so that their differences cannot overflow.
-const quarter = 0.25
-
-// findOffsets leaves a zero in every row and column, and returns the greatest cost that remains.
-func (e *EMD) findOffsets() (highest float64) {
-	for c := range e.cols.offset {
-		e.cols.offset[c] = math.Inf(1)
-	}
-	for r, i := range e.rows.index {
-		row, least := e.problem.row(i), math.Inf(1)
-		for _, j := range e.cols.index {
-			least = min(least, row[j])
-		}
-		e.rows.offset[r] = least * quarter
-		for c, j := range e.cols.index {
-			cost := float64(row[j]*quarter) - e.rows.offset[r]
-			e.cols.offset[c], highest = min(e.cols.offset[c], cost), max(highest, cost)
-		}
-	}
-	return highest
-}
-
-// excess returns a cost less the offsets of its row and column.
-func (e *EMD) excess(r, c int) float64 {
-	return float64(e.problem.row(e.rows.index[r])[e.cols.index[c]]*quarter) - e.rows.offset[r] - e.cols.offset[c]
-}
-
-// A scale is a power of two, as two factors because it may exceed a float64.
-type scale struct{ first, second float64 }
-
-func (e *EMD) roundCosts() {
-	rows, cols := len(e.rows.index), len(e.cols.index)
+func (e *EMD) roundCosts(ctx context.Context) error {
+	rows, cols, width := len(e.rows.index), len(e.cols.index), vec.Width[int64]()
 	_, exponent := math.Frexp(e.ceiling)
-	exponent = 62 - bits.Len(uint(min(rows, cols))) - exponent
-	e.costScale = scale{math.Ldexp(1, exponent/2), math.Ldexp(1, exponent-exponent/2)}
+	exponent = min(vec.GridBits, 62-bits.Len(uint(max(rows, cols)))) - exponent
+	e.scale0, e.scale1 = math.Ldexp(1, exponent/2), math.Ldexp(1, exponent-exponent/2)
 
 	e.simplex.Reset(rows, cols)
-	clear(e.simplex.Strip(vec.Vectors[int64](cols) - 1))
-	for r := range rows {
-		for c := range cols {
-			*e.simplex.Cell(r, c) = int64(min(e.excess(r, c), e.ceiling) * e.costScale.first * e.costScale.second)
+	const band = 32 // Rows at a time, so that reading and writing both stay in cache.
+	for top := 0; top < rows && ctx.Err() == nil; top += band {
+		for left := 0; left < cols; left += width {
+			strip := e.simplex.Strip(left / width)[top*width : min(top+band, rows)*width]
+			e.kernels.Round(strip, e.costs[top*cols+left:], cols, min(width, cols-left),
+				shrink, e.floor, e.ceiling, e.scale0, e.scale1)
 		}
 	}
+	return ctx.Err()
+}
+
+// height returns how far a cell's shrunk cost lies above the floor.
+func (e *EMD) height(flow Flow) float64 {
+	return float64(e.costs[flow.Row*len(e.cols.index)+flow.Col]*shrink) - e.floor
 }
 
 // lowerCeiling reports whether costs that no plan would pay, such as 1e30 for a
@@ -168,21 +149,21 @@ func (e *EMD) roundCosts() {
 //
 // Any better plan differs from this one by cycles. A cycle saves at most
 // min(rows, cols) costs that this plan pays, so it cannot afford a cell dearer
-// than their sum, and lowering such cells changes no optimum.
+// than their sum, and lowering such cells to the ceiling changes no optimum.
 func (e *EMD) lowerCeiling() bool {
 	var dearest float64
 	for flow := range e.simplex.Flows() {
-		if !e.isNoise(flow) {
-			dearest = max(dearest, e.excess(flow.Row, flow.Col))
+		if height := e.height(flow); height > dearest && !e.isNoise(flow) {
+			dearest = height
 		}
 	}
-	const worthwhile = 1 << 10
+	const worthwhile = 16
 	ceiling := dearest * float64(min(len(e.rows.index), len(e.cols.index))+1)
 	if ceiling*worthwhile >= e.ceiling {
 		return false
 	}
 	e.ceiling = ceiling
-	if ceiling == 0 { // The plan is as good as can be, and the offsets alone prove it.
+	if ceiling == 0 { // The plan pays only the least cost, which alone proves it optimal.
 		clear(e.simplex.potential)
 	}
 	return ceiling > 0
@@ -192,55 +173,44 @@ func (e *EMD) lowerCeiling() bool {
 func (e *EMD) isNoise(flow Flow) bool { return flow.Mass <= int64(e.problem.Rows+e.problem.Cols) }
 
 // flows visits the plan. It leaves out noise on cells that no real flow could afford.
-func (e *EMD) flows(visit func(i, j int, weight float64)) {
+func (e *EMD) flows(visit func(cell int, weight float64)) {
 	for flow := range e.simplex.Flows() {
-		if !e.isNoise(flow) || flow.Mass > 0 && e.excess(flow.Row, flow.Col) <= e.ceiling {
-			visit(e.rows.index[flow.Row], e.cols.index[flow.Col], float64(flow.Mass)*e.massUnit)
+		if e.height(flow) <= e.ceiling || !e.isNoise(flow) {
+			visit(e.cell(flow.Row, flow.Col), float64(flow.Mass)/float64(e.units)*e.weight)
 		}
 	}
 }
 
 // Plan writes the optimal plan into a matrix of zeros, row by row.
 func (e *EMD) Plan(plan []float64) {
-	e.flows(func(i, j int, weight float64) { plan[i*e.problem.Cols+j] = weight })
+	e.flows(func(cell int, weight float64) { plan[cell] = weight })
 }
 
 // Potentials writes optimal duals: u[i] + v[j] is at most the cost of cell i, j,
 // and equals it wherever the plan moves mass.
 func (e *EMD) Potentials(u, v []float64) {
-	unscale := func(potential int64, offset float64) float64 {
-		return (float64(potential)/e.costScale.first/e.costScale.second + offset) / quarter
+	byRow, byCol := u, v
+	if e.transposed {
+		byRow, byCol = v, u
 	}
-	for r, i := range e.rows.index {
-		u[i] = unscale(e.simplex.RowPotential(r), e.rows.offset[r])
+	unscale0, unscale1 := 1/e.scale0, 1/e.scale1/shrink
+	for row, i := range e.rows.index {
+		byRow[i] = float64(float64(e.simplex.RowPotential(row))*unscale0*unscale1) + e.floor/shrink
 	}
-	for c, j := range e.cols.index {
-		v[j] = unscale(e.simplex.ColPotential(c), e.cols.offset[c])
+	for col, j := range e.cols.index {
+		byCol[j] = float64(e.simplex.ColPotential(col)) * unscale0 * unscale1
 	}
 	// A line without mass takes the greatest potential that is feasible.
-	for j := range e.cols.missing(e.problem.Cols) {
+	for j := range e.b.missing(e.problem.Cols) {
 		v[j] = math.Inf(1)
-		for _, i := range e.rows.index {
+		for _, i := range e.a.index {
 			v[j] = min(v[j], e.problem.row(i)[j]-u[i])
 		}
 	}
-	for i := range e.rows.missing(e.problem.Rows) {
+	for i := range e.a.missing(e.problem.Rows) {
 		u[i] = math.Inf(1)
 		for j, cost := range e.problem.row(i) {
 			u[i] = min(u[i], cost-v[j])
-		}
-	}
-}
-
-// missing yields the lines below n that have no mass.
-func (s *side) missing(n int) func(yield func(int) bool) {
-	return func(yield func(int) bool) {
-		for i, next := 0, 0; i < n; i++ {
-			if next < len(s.index) && s.index[next] == i {
-				next++
-			} else if !yield(i) {
-				return
-			}
 		}
 	}
 }

@@ -8,6 +8,7 @@ package ot
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -61,12 +62,8 @@ func total(name string, weights []float64, n int, lines string) (float64, error)
 	return sum, nil
 }
 
-// checkCosts names the first cost that is not finite.
-func (p Problem) checkCosts() error {
-	for k, cost := range p.Cost {
-		if cost-cost != 0 {
-			return fmt.Errorf("the cost at row %d, column %d is %v; costs must be finite", k/p.Cols, k%p.Cols, cost)
-		}
-	}
-	return nil
+// nonFiniteCost names the first cost that is not finite.
+func (p Problem) nonFiniteCost() error {
+	k := slices.IndexFunc(p.Cost, func(cost float64) bool { return cost-cost != 0 })
+	return fmt.Errorf("the cost at row %d, column %d is %v; costs must be finite", k/p.Cols, k%p.Cols, p.Cost[k])
 }

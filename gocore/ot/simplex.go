@@ -3,7 +3,6 @@ package ot
 import (
 	"context"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -17,10 +16,10 @@ type Integer = vec.Lane
 // Fits reports whether a Simplex[T] can solve a problem of the given shape whose
 // costs lie from 0 to maxCost.
 func Fits[T Integer](rows, cols int, maxCost uint64) bool {
-	// A potential is an alternating sum along a path, of which at most
-	// min(rows, cols) terms are positive, and pricing adds one more cost.
-	high, sum := bits.Mul64(maxCost, uint64(min(rows, cols)+1))
-	return high == 0 && sum < uint64(vec.Max[T]()) && uint64(tourLength(rows+cols))/2 < uint64(vec.Max[T]())
+	// The costs of a row or a column are summed. So are those along a path, with
+	// alternating signs, to make a potential; and pricing adds one more.
+	high, sum := bits.Mul64(maxCost, uint64(max(rows, cols)+1))
+	return high == 0 && sum < uint64(vec.Max[T]()) && rows < int(vec.Max[T]())
 }
 
 // MaxMass returns the greatest supply or demand that a problem with that many rows may have.
@@ -45,33 +44,44 @@ type Simplex[T Integer] struct {
 	// Nodes are the columns, then the rows. The reduced cost of a cell is its
 	// cost + potential[cols+row] - potential[col], which is 0 on the basis.
 	potential []T
-	basis     []edge // A spanning tree of the nodes.
-	tour      tour[T]
+	basis     []cell  // The edges of a spanning tree of the nodes.
+	flow      []int64 // By edge, perturbed.
+	tree      tree[T] // One of the next two.
 
-	bias   []T // Scratch space of start.
-	Pivots int
+	shortTour, longTour tree[T]
+	greedy              greedy[T]
+	bestRow             []T // By lane, in the strip priced last.
 }
 
-// An edge is a cell of the basis, with its perturbed flow.
-type edge struct {
-	row, col int32
-	flow     int64
-}
+type cell struct{ row, col int32 }
 
 // NewSimplex returns a solver with no memory yet.
 func NewSimplex[T Integer]() *Simplex[T] {
-	s := &Simplex[T]{kernels: vec.TransportKernels[T](vec.Active())}
-	s.tour.kernels = &s.kernels
-	return s
+	return &Simplex[T]{
+		kernels:   vec.TransportKernels[T](vec.Active()),
+		shortTour: newTour[T, int16](),
+		longTour:  newTour[T, int32](),
+		bestRow:   vec.Grow[T](nil, vec.Width[T]()),
+	}
 }
 
 // Reset prepares for a problem with at least one row and one column.
 func (s *Simplex[T]) Reset(rows, cols int) {
 	s.rows, s.cols = rows, cols
 	s.Supply, s.Demand = resize(s.Supply, rows), resize(s.Demand, cols)
-	s.cost = vec.Grow(s.cost, rows*vec.Vectors[T](cols)*vec.Width[T]())
+	s.cost = vec.Grow(s.cost, rows*s.strips()*vec.Width[T]())
 	s.potential = vec.Grow(s.potential, rows+cols)
-	s.basis = resize(s.basis, rows+cols-1)
+	s.basis, s.flow = resize(s.basis, rows+cols-1), resize(s.flow, rows+cols-1)
+	if s.tree = s.shortTour; rows+cols > maxShortTour {
+		s.tree = s.longTour
+	}
+}
+
+func (s *Simplex[T]) strips() int { return vec.Vectors[T](s.cols) }
+
+// lanesOf returns the part of a slice by column that belongs to strip k.
+func (s *Simplex[T]) lanesOf(byColumn []T, k int) []T {
+	return byColumn[k*vec.Width[T]() : min((k+1)*vec.Width[T](), s.cols)]
 }
 
 // Strip returns the costs of the kth group of columns that fills a vector, row by
@@ -90,7 +100,9 @@ func (s *Simplex[T]) Cell(row, col int) *T {
 // Solve finds an optimal plan. It fails only if ctx is done.
 func (s *Simplex[T]) Solve(ctx context.Context) error {
 	s.perturb()
-	s.start()
+	if err := s.start(ctx); err != nil {
+		return err
+	}
 	return s.improve(ctx)
 }
 
@@ -108,59 +120,6 @@ func (s *Simplex[T]) perturb() {
 	s.Demand[s.cols-1] += int64(s.rows)
 }
 
-// improve prices the strips in turn, and pivots until none has a negative reduced cost.
-func (s *Simplex[T]) improve(ctx context.Context) error {
-	width, strips := vec.Width[T](), vec.Vectors[T](s.cols)
-	rowPotential := s.potential[s.cols:]
-	for k, clean, rounds := 0, 0, 1; clean < strips; rounds++ {
-		if rounds%64 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		first := k * width
-		reduced, row, lane := s.kernels.Price(s.Strip(k), rowPotential, s.potential[first:min(first+width, s.cols)])
-		if reduced < 0 {
-			s.pivot(row, first+lane, reduced)
-			s.Pivots++
-			clean = 0
-		} else {
-			clean++
-		}
-		if k++; k == strips {
-			k = 0
-		}
-	}
-	return nil
-}
-
-// pivot brings a cell into the basis: it pushes flow round the cycle that the
-// cell closes until an edge runs dry, and the cell takes that edge's place.
-func (s *Simplex[T]) pivot(row, col int, reduced T) {
-	falling, rising := s.tour.path(s.cols+row, col)
-
-	leaving, amount := 0, int64(math.MaxInt64)
-	for word, edges := range falling {
-		for ; edges != 0; edges &= edges - 1 {
-			e := word*64 + bits.TrailingZeros64(edges)
-			if flow := s.basis[e].flow; flow < amount {
-				leaving, amount = e, flow
-			}
-		}
-	}
-	s.tour.exchange(leaving, s.cols+row, col, s.potential, reduced)
-
-	for word, edges := range falling {
-		for ; edges != 0; edges &= edges - 1 {
-			s.basis[word*64+bits.TrailingZeros64(edges)].flow -= amount
-		}
-	}
-	for word, edges := range rising {
-		for ; edges != 0; edges &= edges - 1 {
-			s.basis[word*64+bits.TrailingZeros64(edges)].flow += amount
-		}
-	}
-	s.basis[leaving] = edge{int32(row), int32(col), amount}
-}
-
 // A Flow is the mass that a plan moves from a row to a column.
 type Flow struct {
 	Row, Col int
@@ -171,9 +130,9 @@ type Flow struct {
 func (s *Simplex[T]) Flows() iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		shift := massShift(s.rows)
-		for _, e := range s.basis {
+		for e, cell := range s.basis {
 			// Rounding takes the perturbation off again.
-			if !yield(Flow{int(e.row), int(e.col), (e.flow + 1<<(shift-1)) >> shift}) {
+			if !yield(Flow{int(cell.row), int(cell.col), (s.flow[e] + 1<<(shift-1)) >> shift}) {
 				return
 			}
 		}

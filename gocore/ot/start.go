@@ -1,46 +1,115 @@
 package ot
 
-import "graphmover/gocore/internal/vec"
+import (
+	"context"
+	"math"
+
+	"graphmover/gocore/internal/vec"
+)
+
+// greedy is the scratch space for the first basis.
+type greedy[T Integer] struct {
+	bias        []T // By column: minus its mean cost, or closed once it is full.
+	sums, least []T // By row.
+	urgency     []int64
+	next, order []int32
+	links       []link
+}
+
+// closed is above every biased cost, and safe to add to a cost.
+func closed[T Integer]() T { return vec.Max[T]()/2 + 1 }
 
 // start builds the first basis: each row in turn sends its mass to the cheapest
 // columns that still have room. Every edge exhausts one of its ends, which
 // becomes a child of the other.
-func (s *Simplex[T]) start() {
-	width := vec.Width[T]()
-	closed := vec.Max[T]()/2 + 1 // Above every cost, and safe to add to one.
-	s.bias = vec.Grow(s.bias, s.cols)
-	clear(s.bias)
-	padding := s.bias[s.cols : vec.Vectors[T](s.cols)*width]
-	for c := range padding {
-		padding[c] = closed
-	}
+//
+// Costs count relative to their column's mean, and the rows with the most to
+// lose choose first. Together these save over half of the pivots on molecules.
+func (s *Simplex[T]) start(ctx context.Context) error {
+	s.centreColumns(ctx)
+	order := s.orderRows(ctx)
 
-	s.tour.reset(s.rows + s.cols)
-	row := 0
-	for e := range s.basis {
-		col := s.kernels.Cheapest(s.cost[row*width:], s.rows*width, s.bias)
-		flow := min(s.Supply[row], s.Demand[col])
-		s.basis[e] = edge{int32(row), int32(col), flow}
-		s.Supply[row] -= flow
-		s.Demand[col] -= flow
-		if s.Supply[row] == 0 {
-			s.tour.attach(e, s.cols+row, col)
-			row++
+	g, width, cols := &s.greedy, vec.Width[T](), s.cols
+	g.links = resize(g.links, len(s.basis))
+	supply, demand := s.Supply, s.Demand
+	for e, turn := 0, 0; e < len(s.basis); e++ {
+		if e%64 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		row := int(order[turn])
+		col := s.kernels.Cheapest(s.cost[row*width:], s.rows*width, g.bias)
+		flow := min(supply[row], demand[col])
+		s.basis[e], s.flow[e] = cell{int32(row), int32(col)}, flow
+		supply[row] -= flow
+		demand[col] -= flow
+		if supply[row] == 0 {
+			g.links[e] = link{int32(cols + row), int32(col)}
+			turn++
 		} else {
-			s.tour.attach(e, col, s.cols+row)
-			s.bias[col] = closed
+			g.links[e] = link{int32(col), int32(cols + row)}
+			g.bias[col] = closed[T]()
 		}
 	}
-	s.tour.number(s.cols)
 
-	root := s.tour.anchor
-	s.potential[root] = 0
-	for e := len(s.basis) - 1; e >= 0; e-- {
-		row, col := int(s.basis[e].row), int(s.basis[e].col)
-		if cost := *s.Cell(row, col); int(s.tour.links[e].child) == col {
-			s.potential[col] = s.potential[s.cols+row] + cost
-		} else {
-			s.potential[s.cols+row] = s.potential[col] - cost
+	s.tree.build(g.links, cols)
+	s.potential[g.links[len(g.links)-1].parent] = 0
+	for e := len(g.links) - 1; e >= 0; e-- {
+		l, cost := g.links[e], *s.Cell(int(s.basis[e].row), int(s.basis[e].col))
+		if int(l.child) >= cols {
+			cost = -cost
 		}
+		s.potential[l.child] = s.potential[l.parent] + cost
 	}
+	return nil
+}
+
+func (s *Simplex[T]) centreColumns(ctx context.Context) {
+	bias := vec.Grow(s.greedy.bias, s.cols)
+	for k := 0; k < s.strips() && (k == 0 || ctx.Err() == nil); k++ {
+		s.kernels.SumColumns(s.lanesOf(bias, k), s.Strip(k))
+	}
+	perRow := 1 / float64(s.rows)
+	for col, sum := range bias {
+		bias[col] = -T(float64(sum) * perRow)
+	}
+	padding := bias[s.cols : s.strips()*vec.Width[T]()]
+	for col := range padding {
+		padding[col] = closed[T]()
+	}
+	s.greedy.bias = bias
+}
+
+// orderRows sorts the rows, roughly, by how far their best column lies below their mean.
+func (s *Simplex[T]) orderRows(ctx context.Context) []int32 {
+	g, rows := &s.greedy, s.rows
+	sums, least, urgency := resize(g.sums, rows), resize(g.least, rows), resize(g.urgency, rows)
+	for row := range sums {
+		sums[row], least[row] = 0, vec.Max[T]()
+	}
+	for k := 0; k < s.strips() && (k == 0 || ctx.Err() == nil); k++ {
+		s.kernels.FoldRows(sums, least, s.Strip(k), s.lanesOf(g.bias, k))
+	}
+	low, high := int64(math.MaxInt64), int64(math.MinInt64)
+	for row := range urgency {
+		u := int64(sums[row])/2 - int64(least[row])*int64(s.cols)/2
+		urgency[row], low, high = u, min(low, u), max(high, u)
+	}
+
+	// A counting sort into as many buckets as rows has no branches to mispredict.
+	next, order := resize(g.next, rows+1), resize(g.order, rows)
+	clear(next)
+	perBucket := float64(rows-1) / (float64(high-low) + 1)
+	for row, u := range urgency {
+		urgency[row] = int64(float64(high-u) * perBucket)
+		next[urgency[row]+1]++
+	}
+	for bucket := 1; bucket < rows; bucket++ {
+		next[bucket] += next[bucket-1]
+	}
+	for row, bucket := range urgency {
+		order[next[bucket]] = int32(row)
+		next[bucket]++
+	}
+	g.sums, g.least, g.urgency, g.next, g.order = sums, least, urgency, next, order
+	return order
 }

@@ -51,22 +51,22 @@ func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
 		tile := tiles - 1 - task // The costliest first, so that the threads finish together.
 		top, left := tile/across*height, tile%across*width
 		for row := top; row < min(top+height, rows); row++ {
-			right := min(left+width, cols)
+			from, to := left, min(left+width, cols)
 			if m.Symmetric {
-				right = max(left, min(right, row+1))
+				from = min(max(from, row), to)
 			}
-			if err := m.compareRun(ctx, comparer, row, left, right); err != nil {
+			if err := m.compareRun(ctx, comparer, row, from, to); err != nil {
 				return err
 			}
-			pool.Progress.Advance(right - left)
+			pool.Progress.Advance(to - from)
 		}
 		return nil
 	})
 }
 
-func (m matrix) compareRun(ctx context.Context, comparer Comparer, row, left, right int) error {
+func (m matrix) compareRun(ctx context.Context, comparer Comparer, row, from, to int) error {
 	i := m.firstRows[row]
-	for col := left; col < right && ctx.Err() == nil; col++ {
+	for col := from; col < to && ctx.Err() == nil; col++ {
 		value, err := comparer.Compare(ctx, row, col)
 		if err != nil {
 			return err

@@ -54,7 +54,7 @@ func samplePairs(classes Classes) (pairs []pair) {
 			k = random.IntN(total)
 		}
 		next, _ := slices.BinarySearch(before, k+1)
-		pairs = append(pairs, pair{sorted[next-1], sorted[k-before[next-1]]})
+		pairs = append(pairs, pair{sorted[k-before[next-1]], sorted[next-1]})
 	}
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(b.row, a.row) })
 	return pairs

@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import threading
-from importlib.machinery import ExtensionFileLoader
+from importlib.machinery import ExtensionFileLoader, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -42,7 +42,7 @@ def _load() -> ModuleType:
 
 def _load_copy() -> ModuleType:
     """Start a new Go runtime: a fork has its parent's, but none of that runtime's threads."""
-    original = importlib.util.find_spec(_NAME)
+    original = PathFinder.find_spec(_NAME, [os.path.dirname(__file__)])
     assert original is not None
     assert original.origin is not None
     with tempfile.TemporaryDirectory(prefix="graphmover") as folder:

@@ -32,7 +32,7 @@ def _in_key_order(name: str, labels: Mapping[Any, Any]) -> list[Any]:
     for key in labels:
         if key not in positions:
             raise ValueError(
-                f"{name} has the key {key!r}, but its keys must be the integers 0 to {positions[-1]}"
+                f"{name} has the key {key!r}, but its keys must be integers, 0 to {positions[-1]}"
             )
     return [labels[position] for position in positions]
 

@@ -178,15 +178,16 @@ class WWLS(TransformerMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         return tags
 
+    # The format's number stands in for scikit-learn's warning about its own version.
     def __getstate__(self) -> dict[str, Any]:
-        state = {"format": _FORMAT, **super().__getstate__()}
+        state = {"format": _FORMAT, **vars(self)}
         if fitted := state.pop("_fitted", None):
             state["fitted"] = fitted.settings._asdict(), fitted.batch._asdict()
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(self, state, _FORMAT)
-        super().__setstate__({k: v for k, v in state.items() if k not in ("format", "fitted")})
+        vars(self).update({k: v for k, v in state.items() if k not in ("format", "fitted")})
         if "fitted" in state:
             settings, batch = state["fitted"]
             self._fitted = _embed(Runner(), Batch(**batch), _Settings(**settings))

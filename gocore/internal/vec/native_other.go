@@ -5,4 +5,4 @@ package vec
 // Supported returns the paths that this CPU can run, slowest first.
 func Supported() []Path { return []Path{Portable} }
 
-var nativeTransport map[Path][]any
+var native map[Path][]any

@@ -10,7 +10,7 @@
 // spare capacity where its kernel says so. [Grow] provides that.
 package vec
 
-//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg vec
+//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -table table_amd64.go -pkg vec
 
 import (
 	"fmt"
@@ -47,4 +47,14 @@ func choose(request string, supported []Path) (Path, error) {
 		return path, nil
 	}
 	return fastest, fmt.Errorf("GRAPHMOVER_SIMD is %q, but the choices on this CPU are %v", request, supported)
+}
+
+// nativeOr returns a path's own set of kernels of type K, if it has one.
+func nativeOr[K any](path Path, portable K) K {
+	for _, kernels := range native[path] {
+		if kernels, ok := kernels.(K); ok {
+			return kernels
+		}
+	}
+	return portable
 }

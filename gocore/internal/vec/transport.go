@@ -1,41 +1,35 @@
 package vec
 
-// Transport is the set of kernels behind exact optimal transport, for one lane
-// type and one path. A strip is a matrix one vector wide, stored row by row.
+import "unsafe"
+
+// Transport is the set of kernels that read and write the costs of a transport
+// problem. A strip is a matrix one vector wide, stored row by row.
 //
-// Several kernels take a window on the circle of lane values, as an origin and
-// a limit: x is inside it when x-origin < limit.
+// A parameter that is at most one vector long says how many lanes matter. Such
+// a slice needs spare capacity, and the other lanes of an output are unspecified.
 type Transport[T Lane] struct {
-	// Price returns the least strip[row][lane] + rowPotential[row] -
-	// colPotential[lane] and its place, if that is negative; otherwise it returns
-	// some value that is not. The first sum must not overflow. Ties go to the
-	// first lane, then the first row. colPotential is at most one vector long and
-	// needs spare capacity.
-	Price func(strip, rowPotential, colPotential []T) (reduced T, row, lane int)
+	// Price returns the least reduced cost strip[row][lane] + rowPotential[row] -
+	// colPotential[lane], or 0 if none is negative, and its lane; neither sum may
+	// overflow. It sets bestRow[lane] to the row. With everyLane it does that for
+	// the other lanes too, writing 0 where nothing is negative. Ties go to the first.
+	Price func(strip, rowPotential, colPotential []T, bestRow *T, everyLane bool) (reduced T, lane int)
 
 	// Cheapest returns the column with the least cost + bias in a row whose
 	// vectors lie stride lanes apart. Ties go to the first lane, then the first
 	// vector. The lanes that round bias up to whole vectors must not hold the least.
 	Cheapest func(row []T, stride int, bias []T) (col int)
 
-	// Straddle sets bit k of onlyA if a[k] is inside the window and b[k] is not,
-	// and bit k of onlyB for the reverse. Bits from len(a) on are unspecified.
-	// Both a and b need spare capacity.
-	Straddle func(onlyA, onlyB []uint64, a, b []T, origin, limit T)
+	// SumColumns sets each lane of sums to the sum of that lane of a strip.
+	SumColumns func(sums, strip []T)
 
-	// AddInside adds delta to x[k] wherever key[k] is inside the window.
-	// Both need spare capacity.
-	AddInside func(x, key []T, origin, limit, delta T)
+	// FoldRows adds the sum of each row of a strip to sums[row], and lowers
+	// least[row] to the row's least cost + bias. Lanes past bias must not hold the least.
+	FoldRows func(sums, least, strip, bias []T)
 
-	// Displace adds delta0 to each x that is inside the window with limit0, and
-	// likewise for the other two windows. x needs spare capacity.
-	Displace func(x []T, origin, limit0, delta0, limit1, delta1, limit2, delta2 T)
-
-	// Manhattan fills a strip with the L1 distances from sparse vectors, one a row, to
-	// dense ones, one a lane; nothing is negative. Coordinate c of the dense
-	// vectors is row slot[c] of the strip dense, whose row 0 is all zeros. norms
-	// holds their sums; it is at most one vector long, needs spare capacity, and
-	// says how many lanes matter.
+	// Manhattan fills a strip with the L1 distances from sparse vectors, one a row,
+	// to dense ones, one a lane; nothing is negative. Coordinate c of the dense
+	// vectors is row slot[c] of the strip dense, whose row 0 is all zeros, and
+	// norms holds their sums.
 	Manhattan func(strip []T, rows []Span, terms []Term, slot []int32, dense, norms []T)
 }
 
@@ -53,28 +47,56 @@ type Span = struct{ Start, End uint32 }
 
 // TransportKernels returns the kernels of a path that the CPU supports.
 func TransportKernels[T Lane](path Path) Transport[T] {
-	for _, kernels := range nativeTransport[path] {
-		if kernels, ok := kernels.(Transport[T]); ok {
-			return kernels
-		}
-	}
-	return Transport[T]{price[T], cheapest[T], straddle[T], addInside[T], displace[T], manhattan[T]}
+	return nativeOr(path, Transport[T]{price[T], cheapest[T], sumColumns[T], foldRows[T], manhattan[T]})
 }
 
-func price[T Lane](strip, rowPotential, colPotential []T) (reduced T, row, lane int) {
-	for l, col := range colPotential {
-		least := Max[T]()
-		for r, potential := range rowPotential {
-			least = min(least, strip[r*Width[T]()+l]+potential)
+func price[T Lane](strip, rowPotential, colPotential []T, bestRow *T, everyLane bool) (reduced T, lane int) {
+	rows := unsafe.Slice(bestRow, len(colPotential))
+	clear(rows)
+	for first := 0; first < len(rows); first += lanesPerWord[T]() {
+		potentials := colPotential[first:min(first+lanesPerWord[T](), len(rows))]
+		var least [4]T // The reduced cost to beat in each lane of this word.
+		if !everyLane {
+			least = [4]T{reduced, reduced, reduced, reduced}
 		}
-		if least-col < reduced {
-			reduced, lane = least-col, l
+		// The lanes of costs + potential + offset are reduced - least with the sign
+		// bit flipped. Carries between lanes cancel, unless a lane overflows; that
+		// clears its top bit too, and so costs only a second look.
+		valid := signs[T]() >> (64 - len(potentials)*laneBits[T]())
+		offset := valid
+		for l, potential := range potentials {
+			offset -= (uint64(potential) + uint64(least[l])) << (l * laneBits[T]() & 63)
+		}
+		costs := words(strip)[first/lanesPerWord[T]():]
+		for r := nextClear(costs, rowPotential, 0, offset, valid); r >= 0; r = nextClear(costs, rowPotential, r+1, offset, valid) {
+			for l, potential := range potentials {
+				if x := strip[r*Width[T]()+first+l] + rowPotential[r] - potential; x < least[l] {
+					offset += (uint64(least[l]) - uint64(x)) << (l * laneBits[T]() & 63)
+					least[l], rows[first+l] = x, T(r)
+				}
+			}
+		}
+		for l := range potentials {
+			if least[l] < reduced {
+				reduced, lane = least[l], first+l
+			}
 		}
 	}
-	for reduced < 0 && strip[row*Width[T]()+lane]+rowPotential[row]-colPotential[lane] != reduced {
-		row++
+	return reduced, lane
+}
+
+// nextClear returns the first row from r on in which a strip's word, plus the
+// row's potential in every lane, plus offset, lacks one of the bits; or -1.
+//
+//go:noinline
+func nextClear[T Lane](strip []uint64, potential []T, r int, offset, bits uint64) int {
+	ones := ones[T]()
+	for at := r * wordsPerVector; uint(at) < uint(len(strip)); at, r = at+wordsPerVector, r+1 {
+		if ^(strip[at]+uint64(potential[r])*ones+offset)&bits != 0 {
+			return r
+		}
 	}
-	return reduced, row, lane
+	return -1
 }
 
 func cheapest[T Lane](row []T, stride int, bias []T) (col int) {
@@ -89,54 +111,40 @@ func cheapest[T Lane](row []T, stride int, bias []T) (col int) {
 	return col
 }
 
-// inside is 1 within a window and 0 outside it, without a branch.
-func inside[T Lane](x, origin, limit T) T {
-	if x-origin < limit {
-		return 1
-	}
-	return 0
-}
-
-func straddle[T Lane](onlyA, onlyB []uint64, a, b []T, origin, limit T) {
-	b = b[:len(a)]
-	for word := range (len(a) + 63) / 64 {
-		var inA, inB uint64
-		for k := min(len(a), word*64+64) - 1; k >= word*64; k-- {
-			inA = inA<<1 + uint64(inside(a[k], origin, limit))
-			inB = inB<<1 + uint64(inside(b[k], origin, limit))
+func sumColumns[T Lane](sums, strip []T) {
+	clear(sums)
+	for ; len(strip) > 0; strip = strip[Width[T]():] {
+		for lane, cost := range strip[:len(sums)] {
+			sums[lane] += cost
 		}
-		onlyA[word], onlyB[word] = inA&^inB, inB&^inA
 	}
 }
 
-func addInside[T Lane](x, key []T, origin, limit, delta T) {
-	for k, key := range key[:len(x)] {
-		x[k] += delta * inside(key, origin, limit)
-	}
-}
-
-func displace[T Lane](x []T, origin, limit0, delta0, limit1, delta1, limit2, delta2 T) {
-	for k, v := range x {
-		x[k] += delta0*inside(v, origin, limit0) + delta1*inside(v, origin, limit1) + delta2*inside(v, origin, limit2)
+func foldRows[T Lane](sums, least, strip, bias []T) {
+	for r := range sums {
+		sum, lowest := sums[r], least[r]
+		for lane, cost := range strip[r*Width[T]():][:len(bias)] {
+			sum, lowest = sum+cost, min(lowest, cost+bias[lane])
+		}
+		sums[r], least[r] = sum, lowest
 	}
 }
 
 func manhattan[T Lane](strip []T, rows []Span, terms []Term, slot []int32, dense, norms []T) {
+	normWords, denseWords := words(norms), words(dense)
 	for r, span := range rows {
-		distances := strip[r*Width[T]():][:len(norms)]
-		copy(distances, norms)
-		var norm T
+		var norm uint64
+		var buffer [wordsPerVector]uint64
+		shared := buffer[:len(normWords)]
 		for _, term := range terms[span.Start:span.End] {
-			value := T(term.Low)
+			value := term.Low * ones[T]()
 			norm += value
 			if s := int(slot[term.Index]); s != 0 {
-				for lane, other := range dense[s*Width[T]():][:len(distances)] {
-					distances[lane] -= 2 * min(value, other)
-				}
+				addMinima[T](shared, denseWords[s*wordsPerVector:], value)
 			}
 		}
-		for lane := range distances {
-			distances[lane] += norm
+		for w, shared := range shared {
+			words(strip)[r*wordsPerVector+w] = normWords[w] + norm - 2*shared
 		}
 	}
 }

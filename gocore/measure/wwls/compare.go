@@ -75,7 +75,7 @@ func comparerBytes(x, y *Embedding) float64 {
 	rows, largestY := y.extent()
 	cols, largestX := x.extent()
 	if x == y && len(y.Clouds) > 1 { // A cloud is never solved against itself.
-		rows = y.Clouds[len(y.Clouds)-2].len()
+		cols = y.Clouds[len(y.Clouds)-2].len()
 	}
 	// Twice over, because every narrower solver keeps its own matrix.
 	costs := 2 * float64(rows) * float64(cols+vec.Bytes) * float64(costBytes(rows, cols, largestX+largestY))

@@ -11,12 +11,11 @@ import (
 // integers is a machine whose lanes are signed integers.
 type integers struct{ machine }
 
-func (m integers) kernel(name, signature string) {
-	m.declare(name, signature, fmt.Sprint("int", 8*m.laneBytes))
-}
+func (m integers) laneType() string { return fmt.Sprint("int", 8*m.laneBytes) }
 
-// sized picks the form of an instruction for 16, 32 or 64-bit lanes.
-func sized[F any](m integers, forms ...F) F { return forms[m.laneShift()-1] }
+func (m integers) kernel(name, signature string) string {
+	return m.declare(name, signature, m.laneType())
+}
 
 func (m integers) add(dst, x, y vector) vector {
 	return m.apply(sized(m, VPADDW, VPADDD, VPADDQ), dst, x, y)
@@ -32,13 +31,6 @@ func (m integers) min(dst, x, y vector) vector {
 		return m.choose(dst, m.less(y, x), y, x)
 	}
 	return m.apply(sized(m, VPMINSW, VPMINSD, VPMINSQ), dst, x, y)
-}
-
-// broadcast repeats the lane at an address.
-func (m integers) broadcast(address Mem) vector {
-	r := m.register()
-	sized(m, VPBROADCASTW, VBROADCASTSS, VBROADCASTSD)(address, r)
-	return m.splat(r)
 }
 
 func (m integers) minusOne() vector {
@@ -107,34 +99,17 @@ func (m integers) bits(where mask) GPVirtual {
 	return low
 }
 
-// leastLane returns the index of the first of the least lanes of x.
-func (m integers) leastLane(x vector) GPVirtual {
-	least, other := vector{m.register()}, vector{m.register()}
-	if m.avx512 {
-		VSHUFI64X2(U8(0b01_00_11_10), x[0], x[0], other[0])
-		m.min(least, x, other)
-		VSHUFI64X2(U8(0b10_11_00_01), least[0], least[0], other[0])
-	} else {
-		m.min(least, x[:1], x[1:])
-		VPERM2I128(U8(1), least[0], least[0], other[0])
-	}
-	m.min(least, least, other)
-	for bytes := 8; bytes >= m.laneBytes; bytes /= 2 {
-		VPALIGNR(U8(bytes), least[0], least[0], other[0])
-		m.min(least, least, other)
-	}
-	lane := m.bits(m.equal(x, m.splat(least[0])))
+// leastLane returns the least lane of x, repeated, and the index of its first occurrence.
+func (m integers) leastLane(x vector) (least vector, lane GPVirtual) {
+	least = m.reduce(m.min, x)
+	lane = m.bits(m.equal(x, least))
 	TZCNTQ(lane, lane)
-	return lane
+	return least, lane
 }
 
-// extract returns one lane of x, sign-extended.
-func (m integers) extract(x vector, lane Register) GPVirtual {
-	spill, value := AllocLocal(vectorBytes), GP64()
-	m.move(m.at(spill), x)
-	sized(m, MOVWQSX, MOVLQSX, MOVQ)(spill.Idx(lane, uint8(m.laneBytes)), value)
-	return value
+// first returns the first lane of x.
+func (m integers) first(x vector) Register {
+	r := GP64()
+	VMOVQ(low(x), r)
+	return sized(m, r.As16(), r.As32(), r.As64())
 }
-
-// narrow is the part of r that is one lane wide.
-func (m integers) narrow(r GPVirtual) Register { return sized(m, r.As16(), r.As32(), r.As64()) }

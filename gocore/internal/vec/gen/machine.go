@@ -45,14 +45,20 @@ func (m machine) width() int { return vectorBytes / m.laneBytes }
 func (m machine) laneShift() U8  { return U8(bits.TrailingZeros(uint(m.laneBytes))) }
 func (m machine) widthShift() U8 { return U8(bits.TrailingZeros(uint(m.width()))) }
 
-// declare starts a kernel. T in its signature stands for the lane type.
-func (m machine) declare(name, signature, laneType string) {
-	path := "AVX2"
+// path is the name of the machine's Path constant.
+func (m machine) path() string {
 	if m.avx512 {
-		path = "AVX512"
+		return "AVX512"
 	}
-	TEXT(fmt.Sprint(name, 8*m.laneBytes, path), NOSPLIT, strings.ReplaceAll(signature, "$T", laneType))
+	return "AVX2"
+}
+
+// declare starts a kernel and returns its full name. $T in the signature stands for the lane type.
+func (m machine) declare(name, signature, laneType string) string {
+	name = fmt.Sprint(name, 8*m.laneBytes, m.path())
+	TEXT(name, NOSPLIT, strings.ReplaceAll(signature, "$T", laneType))
 	Pragma("noescape")
+	return name
 }
 
 func (m machine) ret() {
@@ -106,13 +112,68 @@ func (m machine) zero() vector {
 	return m.apply(VXORPS, v, v, v)
 }
 
-// keepFirst clears the lanes of x from the nth on. It destroys n.
-func (m machine) keepFirst(x vector, n Register) {
-	table := GP64()
+// firstLanes returns a vector whose first n lanes are all ones, and the rest zero.
+func (m machine) firstLanes(n Register) vector {
+	table, back := GP64(), GP64()
 	LEAQ(m.prefixTable.Offset(vectorBytes), table)
-	NEGQ(n)
-	m.apply(VANDPS, x, x, m.at(m.lane(table, n)))
+	MOVQ(n, back)
+	NEGQ(back)
+	return m.load(m.lane(table, back))
 }
+
+func (m machine) and(dst, x, y vector) vector { return m.apply(VANDPS, dst, x, y) }
+
+// broadcast repeats the lane at an address.
+func (m machine) broadcast(address Mem) vector {
+	r := m.register()
+	sized(m, VPBROADCASTW, VBROADCASTSS, VBROADCASTSD)(address, r)
+	return m.splat(r)
+}
+
+// repeatRegister repeats the low bits of a general register.
+func (m machine) repeatRegister(bits Register) vector {
+	r := m.register()
+	VMOVQ(bits, r.AsX())
+	sized(m, VPBROADCASTW, VBROADCASTSS, VBROADCASTSD)(r.AsX(), r)
+	return m.splat(r)
+}
+
+// spill stores x on the stack, within one cache line so that it reads back fast.
+func (m machine) spill(x vector) Register {
+	address := GP64()
+	LEAQ(AllocLocal(2*vectorBytes).Offset(vectorBytes-1), address)
+	ANDQ(I8(-vectorBytes), address)
+	m.move(m.at(Mem{Base: address}), x)
+	return address
+}
+
+// sized picks the form of an instruction for 16, 32 or 64-bit lanes.
+func sized[F any](m interface{ laneShift() U8 }, forms ...F) F { return forms[m.laneShift()-1] }
+
+// A binary operation emits dst = x op y and returns dst.
+type binary = func(dst, x, y vector) vector
+
+// reduce combines all the lanes of x, and repeats the result in each.
+func (m machine) reduce(op binary, x vector) vector {
+	all, other := vector{m.register()}, vector{m.register()}
+	if m.avx512 {
+		VSHUFI64X2(U8(0b01_00_11_10), x[0], x[0], other[0])
+		op(all, x, other)
+		VSHUFI64X2(U8(0b10_11_00_01), all[0], all[0], other[0])
+	} else {
+		op(all, x[:1], x[1:])
+		VPERM2I128(U8(1), all[0], all[0], other[0])
+	}
+	op(all, all, other)
+	for bytes := 8; bytes >= m.laneBytes; bytes /= 2 {
+		VPALIGNR(U8(bytes), all[0], all[0], other[0])
+		op(all, all, other)
+	}
+	return m.splat(all[0])
+}
+
+// low is the first 16 bytes of x.
+func low(x vector) Register { return x[0].(VecVirtual).AsX() }
 
 // lane is the address of base[index].
 func (m machine) lane(base, index Register) Mem {
@@ -122,6 +183,9 @@ func (m machine) lane(base, index Register) Mem {
 // base and length load the parts of a slice parameter.
 func base(name string) Register   { return Load(Param(name).Base(), GP64()) }
 func length(name string) Register { return Load(Param(name).Len(), GP64()) }
+
+// word loads an int or a pointer parameter.
+func word(name string) Register { return Load(Param(name), GP64()) }
 
 // argument is the address of a scalar parameter.
 func argument(name string) Mem {
@@ -146,4 +210,15 @@ func repeat(name string, n Op, step int, body func(i GPVirtual)) {
 	ADDQ(U32(step), i)
 	CMPQ(i, n)
 	JLT(LabelRef(name))
+}
+
+// consume emits body, and takes step off left, for as long as left is at least step.
+func consume(name string, left Register, step int, body func()) {
+	JMP(LabelRef(name + "Test"))
+	Label(name)
+	body()
+	SUBQ(U32(step), left)
+	Label(name + "Test")
+	CMPQ(left, U32(step))
+	JGE(LabelRef(name))
 }

@@ -6,125 +6,112 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// runningMin folds the vectors next(0), next(step), ... below n into their
-// lane-wise minimum, and counts the vectors before each lane's first minimum.
-func runningMin(m integers, n Register, step int, next func(i Register) vector) (least, place vector) {
-	i := zeroed()
-	least, place = next(i), m.zero()
-	count, minusOne := m.zero()[:1], m.minusOne()
-	JMP(LabelRef("test"))
-	Label("fold")
-	x := next(i)
-	m.sub(count, count, minusOne)
-	m.choose(place, m.less(x, least), m.splat(count[0]), place)
-	m.min(least, least, x)
-	Label("test")
-	ADDQ(U32(step), i)
-	CMPQ(i, n)
-	JLT(LabelRef("fold"))
-	return least, place
+// A record is the least value that each lane has seen, and where it first saw it.
+type record struct{ least, place vector }
+
+func (r record) challenge(m integers, x, place vector) {
+	for i := range x { // Part by part, to need fewer registers.
+		lower := m.less(x[i:i+1], r.least[i:i+1])
+		m.choose(r.place[i:i+1], lower, place[i:i+1], r.place[i:i+1])
+		m.min(r.least[i:i+1], r.least[i:i+1], x[i:i+1])
+	}
 }
 
-func price(m integers) {
-	m.kernel("price", "func(strip, rowPotential, colPotential []$T) (reduced $T, row, lane int)")
-	strip, rowPotential := base("strip"), base("rowPotential")
-	least, row := runningMin(m, length("rowPotential"), 1, func(r Register) vector {
-		x := m.add(m.fresh(), m.broadcast(m.lane(rowPotential, r)), m.at(Mem{Base: strip}))
-		ADDQ(U8(vectorBytes), strip)
-		return x
+// price scans both halves of the strip at once, because one record alone waits on itself.
+func price(m integers) string {
+	name := m.kernel("price", "func(strip, rowPotential, colPotential []$T, bestRow *$T, everyLane bool) (reduced $T, lane int)")
+	skip, steps := length("rowPotential"), length("rowPotential")
+	SHRQ(U8(1), skip)
+	SUBQ(skip, steps)
+	strips := []Register{base("strip"), GP64()}
+	potentials := []Register{base("rowPotential"), GP64()}
+	IMUL3Q(U8(vectorBytes), skip, strips[1])
+	ADDQ(strips[0], strips[1])
+	LEAQ(m.lane(potentials[0], skip), potentials[1])
+
+	colPotential := Mem{Base: base("colPotential")}
+	halves := []record{{m.load(colPotential), m.zero()}, {m.load(colPotential), m.zero()}}
+	count, minusOne := m.zero()[:1], m.minusOne()
+	repeat("row", steps, 1, func(r GPVirtual) {
+		for h, half := range halves {
+			x := m.add(m.fresh(), m.broadcast(m.lane(potentials[h], r)), m.at(Mem{Base: strips[h]}))
+			half.challenge(m, x, m.splat(count[0]))
+			ADDQ(U8(vectorBytes), strips[h])
+		}
+		m.sub(count, count, minusOne)
 	})
-	m.sub(least, least, m.at(Mem{Base: base("colPotential")}))
-	m.keepFirst(least, length("colPotential"))
-	lane := m.leastLane(least)
-	Store(m.narrow(m.extract(least, lane)), Return("reduced"))
-	Store(m.extract(row, lane), Return("row"))
+	best, second := halves[0], halves[1]
+	best.challenge(m, second.least, m.add(second.place, second.place, m.repeatRegister(skip)))
+
+	m.move(m.at(Mem{Base: word("bestRow")}), best.place)
+	costs := m.sub(best.least, best.least, m.at(colPotential))
+	reduced, lane := m.leastLane(m.and(costs, costs, m.firstLanes(length("colPotential"))))
+	Store(m.first(reduced), Return("reduced"))
 	Store(lane, Return("lane"))
 	m.ret()
+	return name
 }
 
-func cheapest(m integers) {
-	m.kernel("cheapest", "func(row []$T, stride int, bias []$T) (col int)")
-	row, stride, bias := base("row"), Load(Param("stride"), GP64()), base("bias")
-	least, place := runningMin(m, length("bias"), m.width(), func(c Register) vector {
-		x := m.load(m.lane(bias, c))
+func cheapest(m integers) string {
+	name := m.kernel("cheapest", "func(row []$T, stride int, bias []$T) (col int)")
+	row, stride, bias, left := base("row"), word("stride"), base("bias"), length("bias")
+	next := func() vector {
+		x := m.load(Mem{Base: bias})
 		m.add(x, x, m.at(Mem{Base: row}))
 		LEAQ(m.lane(row, stride), row)
+		ADDQ(U8(vectorBytes), bias)
 		return x
+	}
+	best := record{next(), m.zero()}
+	count, minusOne := m.zero()[:1], m.minusOne()
+	DECQ(left)
+	consume("vector", left, m.width(), func() {
+		best.challenge(m, next(), m.splat(m.sub(count, count, minusOne)[0]))
 	})
-	lane := m.leastLane(least)
-	col := m.extract(place, lane)
+	places := m.spill(best.place)
+	_, lane := m.leastLane(best.least)
+	col := GP64()
+	sized(m, MOVWQSX, MOVLQSX, MOVQ)(m.lane(places, lane), col)
 	SHLQ(m.widthShift(), col)
 	ADDQ(lane, col)
 	Store(col, Return("col"))
 	m.ret()
+	return name
 }
 
-// offsets loads a vector and measures it from a window's origin.
-func offsets(m integers, address Mem, origin vector) vector {
-	x := m.load(address)
-	return m.sub(x, x, origin)
+func sumColumns(m integers) string {
+	name := m.kernel("sumColumns", "func(sums, strip []$T)")
+	strip, sums := base("strip"), m.zero()
+	repeat("row", length("strip"), m.width(), func(k GPVirtual) {
+		m.add(sums, sums, m.at(m.lane(strip, k)))
+	})
+	m.move(m.at(Mem{Base: base("sums")}), sums)
+	m.ret()
+	return name
 }
 
-func straddle(m integers) {
-	m.kernel("straddle", "func(onlyA, onlyB []uint64, a, b []$T, origin, limit $T)")
-	onlyA, onlyB, a, b := base("onlyA"), base("onlyB"), base("a"), base("b")
-	origin, limit := m.broadcast(argument("origin")), m.broadcast(argument("limit"))
-	insideWord := func(start Mem) GPVirtual {
-		word := m.bits(m.less(offsets(m, start, origin), limit))
-		for lane := m.width(); lane < 64; lane += m.width() {
-			more := m.bits(m.less(offsets(m, start.Offset(lane*m.laneBytes), origin), limit))
-			SHLQ(U8(lane), more)
-			ORQ(more, word)
-		}
-		return word
+func foldRows(m integers) string {
+	name := m.kernel("foldRows", "func(sums, least, strip, bias []$T)")
+	sums, least, strip := base("sums"), base("least"), base("strip")
+	bias, valid := m.load(Mem{Base: base("bias")}), m.firstLanes(length("bias"))
+	fold := func(op binary, x vector, address Mem) {
+		all := m.reduce(op, x)[:1]
+		sized(m, MOVW, MOVL, MOVQ)(m.first(op(all, all, m.broadcast(address))), address)
 	}
-	repeat("word", length("a"), 64, func(k GPVirtual) {
-		inA, inB, only := insideWord(m.lane(a, k)), insideWord(m.lane(b, k)), GP64()
-		ANDNQ(inA, inB, only)
-		MOVQ(only, Mem{Base: onlyA})
-		ANDNQ(inB, inA, only)
-		MOVQ(only, Mem{Base: onlyB})
-		ADDQ(U8(8), onlyA)
-		ADDQ(U8(8), onlyB)
+	repeat("row", length("sums"), 1, func(r GPVirtual) {
+		costs := m.load(Mem{Base: strip})
+		fold(m.add, m.and(m.fresh(), costs, valid), m.lane(sums, r))
+		fold(m.min, m.add(costs, costs, bias), m.lane(least, r))
+		ADDQ(U8(vectorBytes), strip)
 	})
 	m.ret()
-}
-
-func addInside(m integers) {
-	m.kernel("addInside", "func(x, key []$T, origin, limit, delta $T)")
-	xs, key := base("x"), base("key")
-	origin, limit, delta := m.broadcast(argument("origin")), m.broadcast(argument("limit")), m.broadcast(argument("delta"))
-	repeat("vector", length("x"), m.width(), func(k GPVirtual) {
-		x := m.load(m.lane(xs, k))
-		m.addWhere(x, m.less(offsets(m, m.lane(key, k), origin), limit), delta)
-		m.move(m.at(m.lane(xs, k)), x)
-	})
-	m.ret()
-}
-
-func displace(m integers) {
-	m.kernel("displace", "func(x []$T, origin, limit0, delta0, limit1, delta1, limit2, delta2 $T)")
-	xs, origin := base("x"), m.broadcast(argument("origin"))
-	var limits, deltas []vector
-	for _, window := range []string{"0", "1", "2"} {
-		limits = append(limits, m.broadcast(argument("limit"+window)))
-		deltas = append(deltas, m.broadcast(argument("delta"+window)))
-	}
-	repeat("vector", length("x"), m.width(), func(k GPVirtual) {
-		x := m.load(m.lane(xs, k))
-		offset := m.sub(m.fresh(), x, origin)
-		for w := range limits {
-			m.addWhere(x, m.less(offset, limits[w]), deltas[w])
-		}
-		m.move(m.at(m.lane(xs, k)), x)
-	})
-	m.ret()
+	return name
 }
 
 // manhattan uses |x-y| = x + y - 2 min(x, y), which visits only the sparse terms.
-func manhattan(m integers) {
+func manhattan(m integers) string {
 	const spanBytes, termShift, termIndex = 8, 4, 12
-	m.kernel("manhattan", "func(strip []$T, rows []struct{Start, End uint32}, "+
+	name := m.kernel("manhattan", "func(strip []$T, rows []struct{Start, End uint32}, "+
 		"terms []struct{Low uint64; High uint32; Index int32}, slot []int32, dense, norms []$T)")
 	strip, rows, terms, slots, dense := base("strip"), base("rows"), base("terms"), base("slot"), base("dense")
 	norms := m.load(Mem{Base: base("norms")})
@@ -156,4 +143,5 @@ func manhattan(m integers) {
 		ADDQ(U8(vectorBytes), strip)
 	})
 	m.ret()
+	return name
 }

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SOURCES := setup.py pyproject.toml go.mod go.sum $(shell find gocore pybind -type f)
+VECTOR_PATHS = $$($(BIN)/python -c "from graphmover._extension import call; print(call('VectorPaths'))")
+BENCH ?= wwls scaling transport
+
+.PHONY: demo test lint bench generate clean
+
+demo: $(VENV)/.graphmover  ## Classify the built-in graphs, or the TU dataset at DATA=path.
+	$(BIN)/python examples/demo.py $${DATA:+"$$DATA"}
+
+test: $(VENV)/.extra-test  ## Real datasets are tested too if GRAPHMOVER_DATA is set.
+	for path in $(VECTOR_PATHS); do GRAPHMOVER_SIMD=$$path go test -race -count=1 ./gocore/... || exit; done
+	$(BIN)/pytest
+
+lint: $(VENV)/.extra-lint
+	test -z "$$(gofmt -l gocore pybind | tee /dev/stderr)"
+	go vet ./...
+	go tool staticcheck ./...
+	GOARCH=arm64 GOOS=linux go vet ./gocore/...
+	GOARCH=arm64 GOOS=darwin go build ./gocore/...
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+bench: $(VENV)/.extra-bench  ## BENCH="wwls transport" picks tables.
+	for table in $(BENCH); do $(BIN)/python -m benchmarks.$$table || exit; done
+
+generate:  ## Rewrite the assembly after a change to gocore/internal/vec/gen.
+	go generate ./gocore/...
+
+clean:
+	rm -rf $(VENV) build dist python/*.egg-info python/graphmover/*.so
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.graphmover: $(SOURCES) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.extra-%: pyproject.toml | $(VENV)/.graphmover
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,25 @@
+"""What a release stored must open in every later one. Add files here; never change one."""
+
+import pickle
+from pathlib import Path
+
+import graphmover as gm
+import numpy as np
+import pytest
+from helpers import chain
+from numpy.testing import assert_allclose
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_format_1_pickles_open():
+    data, fitted = pickle.loads((STORED / "wwls_format_1.pickle").read_bytes())
+    assert data.graphs == [chain("CCO", edge_labels=[1, 2], features=[1, 2, 3]), chain("CCN")]
+    assert (data.target.tolist(), data.name) == (["a", "b"], "pair")
+    assert_allclose(fitted.transform([chain("CCO")]), np.exp([[0, -1]]))
+
+
+@pytest.mark.parametrize("stored", [chain("C"), gm.Dataset([]), gm.WWLS()])
+def test_a_newer_format_is_refused(stored):
+    with pytest.raises(ValueError, match=r"format 99.*upgrade graphmover"):
+        stored.__setstate__(stored.__getstate__() | {"format": 99})
