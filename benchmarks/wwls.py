@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import graphmover as gm
+from typing import Any
+
 import numpy as np
 import ot
 from sklearn.metrics.pairwise import manhattan_distances
@@ -40,7 +42,8 @@ def measure(name: str, h: int, n_pairs: int) -> None:
     few = max(n_pairs // 5, 28)
     pot, lemon = pot_solver(costs), lemon_solver(costs[:few])
 
-    wwls, results = gm.WWLS(h=h, n_jobs=1, progress=False), {}
+    wwls = gm.WWLS(h=h, n_jobs=1, progress=False)
+    results: dict[str, Any] = {}
     ours, *peers = race(
         lambda: results.update(ours=wwls.distances(graphs)[tuple(pairs.T)]),
         lambda: results.update(pot=pot()),

@@ -187,7 +187,7 @@ class WWLS(TransformerMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(self, state, _FORMAT)
-        vars(self).update({k: v for k, v in state.items() if k not in ("format", "fitted")})
+        self.__dict__.update({k: v for k, v in state.items() if k not in ("format", "fitted")})
         if "fitted" in state:
             settings, batch = state["fitted"]
             self._fitted = _embed(Runner(), Batch(**batch), _Settings(**settings))

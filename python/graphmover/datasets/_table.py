@@ -78,7 +78,8 @@ class Table:
 
     def whole(self) -> NDArray[np.bool_]:
         """Tell which cells hold an integer that was read exactly."""
-        return (self.values == np.floor(self.values)) & (np.abs(self.values) < 2**53)
+        exact = np.abs(self.values) < 2**53
+        return np.logical_and(exact, self.values == np.floor(self.values))
 
     def integers(self, columns: int | None = None) -> NDArray[np.int64]:
         if len(self) and columns not in (None, self.values.shape[1]):
