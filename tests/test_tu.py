@@ -98,6 +98,7 @@ def test_no_edges_and_no_target(tmp_path):
         ("A", "0, 1\n", "line 1: node 0 is not"),
         ("A", "1, 2\n2\n", "line 2: it has 1 values, not 2"),
         ("A", "1, 2, 3\n", "line 1: it has 3 values, not 2"),
+        ("A", "1, 2\n, 2, 1\n", "line 2: it has an empty cell"),
         ("A", "x, 2\n", "line 1: 'x' is not a number"),
         ("A", "1, 2.5\n", "line 1: 2.5 is not an integer"),
         ("graph_indicator", "1\n0\n", "line 2: graph ids start at 1"),

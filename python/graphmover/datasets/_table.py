@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 _SEPARATORS_TO_SPACES = str.maketrans(',;\t"', "    ")
 # Beside another separator, a comma between digits can only be a decimal mark.
 _OTHER_SEPARATOR = re.compile(r"[\d\"] *[;\t] *[-+\d\"]")
+_EMPTY_CELL = re.compile(r"[,;\n] *[,;] *[-+.\d]")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
@@ -26,6 +27,9 @@ class Table:
             text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
         except UnicodeDecodeError:
             raise ValueError(f"{name} is not UTF-8 text; save it again as UTF-8") from None
+        if empty := _EMPTY_CELL.search("\n" + text):
+            line = text.count("\n", 0, empty.end() - 1) + 1
+            raise ValueError(f"{name}, line {line}: it has an empty cell")
         if (";" in text or "\t" in text) and _OTHER_SEPARATOR.search(text):
             text = _DECIMAL_COMMA.sub(".", text)
         self._text = text.translate(_SEPARATORS_TO_SPACES)
@@ -78,8 +82,9 @@ class Table:
 
     def whole(self) -> NDArray[np.bool_]:
         """Tell which cells hold an integer that was read exactly."""
-        exact = np.abs(self.values) < 2**53
-        return np.logical_and(exact, self.values == np.floor(self.values))
+        exact: NDArray[np.bool_] = np.abs(self.values) < 2**53
+        exact &= self.values == np.floor(self.values)
+        return exact
 
     def integers(self, columns: int | None = None) -> NDArray[np.int64]:
         if len(self) and columns not in (None, self.values.shape[1]):
@@ -93,4 +98,4 @@ def _is_number(cell: str) -> bool:
         float(cell)
     except ValueError:
         return False
-    return True
+    return cell.isascii() and "_" not in cell  # float() takes more than NumPy does.
