@@ -6,6 +6,7 @@ import (
 
 	"graphmover/gocore/graph"
 	"graphmover/gocore/measure/wwls"
+	"graphmover/gocore/ot"
 	"graphmover/gocore/pairwise"
 	"graphmover/gocore/work"
 )
@@ -17,25 +18,34 @@ func embeddingBlob(e *wwls.Embedding) blob {
 	}
 }
 
-// source compares two embeddings, which may be the same array.
-func source(x, y int64) pairwise.Source {
+// source compares two embeddings, which may be the same array. A reg of 0 means exactly.
+func source(x, y int64, reg float64) pairwise.Source {
 	rows, cols := new(wwls.Embedding), new(wwls.Embedding)
 	embeddingBlob(rows).adopt(view[byte](x))
 	if x == y {
-		return wwls.Distances(rows, rows)
+		cols = rows
+	} else {
+		embeddingBlob(cols).adopt(view[byte](y))
 	}
-	embeddingBlob(cols).adopt(view[byte](y))
+	if reg > 0 {
+		return wwls.SmoothedDistances(rows, cols, ot.DefaultSmoothing(reg))
+	}
 	return wwls.Distances(rows, cols)
 }
 
-// Embed makes the WWLS embedding of a batch its job's result. The arrays are the
-// fields of [graph.Lists], and names has one label to a line.
-func Embed(job int64, workers int, nodes, edges, directed, ends, nodeLabels, edgeLabels int64, names string, height int) bool {
+// batchOf reads a table of the ids of the arrays of a [graph.Lists], whose names are one to a line.
+func batchOf(table int64, names string) (*graph.Batch, error) {
+	id := view[int64](table)
+	return graph.NewBatch(graph.Lists{
+		Nodes: view[int32](id[0]), Edges: view[int32](id[1]), Directed: view[bool](id[2]), Ends: view[int32](id[3]),
+		NodeLabels: view[int32](id[4]), EdgeLabels: view[int32](id[5]), Names: strings.Split(names, "\n"),
+	})
+}
+
+// Embed makes the WWLS embedding of a batch its job's result.
+func Embed(job int64, workers int, graphs int64, names string, height int) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		batch, err := graph.NewBatch(graph.Lists{
-			Nodes: view[int32](nodes), Edges: view[int32](edges), Directed: view[bool](directed), Ends: view[int32](ends),
-			Names: strings.Split(names, "\n"), NodeLabels: view[int32](nodeLabels), EdgeLabels: view[int32](edgeLabels),
-		})
+		batch, err := batchOf(graphs, names)
 		if err != nil {
 			return nil, err
 		}
@@ -48,17 +58,17 @@ func Embed(job int64, workers int, nodes, edges, directed, ends, nodeLabels, edg
 }
 
 // Matrix fills out with the distances between two embeddings.
-func Matrix(job int64, workers int, x, y, out int64) bool {
+func Matrix(job int64, workers int, x, y int64, reg float64, out int64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		return nil, pairwise.Matrix(ctx, pool, source(x, y), view[float64](out))
+		return nil, pairwise.Matrix(ctx, pool, source(x, y, reg), view[float64](out))
 	})
 }
 
 // Median sets out[0] to the median positive distance within an embedding,
 // reading the distances from matrix unless that is 0.
-func Median(job int64, workers int, x, matrix, out int64) bool {
+func Median(job int64, workers int, x int64, reg float64, matrix, out int64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (_ blob, err error) {
-		view[float64](out)[0], err = pairwise.Median(ctx, pool, source(x, x), view[float64](matrix))
+		view[float64](out)[0], err = pairwise.Median(ctx, pool, source(x, x, reg), view[float64](matrix))
 		return nil, err
 	})
 }

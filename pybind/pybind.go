@@ -13,8 +13,10 @@ package pybind
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"graphmover/gocore"
 	"graphmover/gocore/work"
@@ -31,7 +33,10 @@ func forPython(err error) error {
 		return nil
 	}
 	exception := "ValueError"
+	errno, system := errors.AsType[syscall.Errno](err)
 	switch {
+	case system:
+		exception = fmt.Sprint("OSError ", int(errno))
 	case errors.Is(err, work.ErrMemory):
 		exception = "MemoryError"
 	case errors.Is(err, work.ErrInternal):

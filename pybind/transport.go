@@ -49,7 +49,27 @@ func SmallEMD(a, b, costs, out int64) (bool, error) {
 // array problems holds the ids of one problem's a, b and costs.
 func EMDMany(job int64, workers int, problems, out int64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		return nil, ot.EMDMany(ctx, pool, problemList(problems), view[float64](out))
+		return nil, ot.SolveMany(ctx, pool, ot.Exact(), problemList(problems), view[float64](out))
+	})
+}
+
+// Sinkhorn fills an array of zeros with the plan, the iterations, the marginal
+// error and the cost. The last parameters are the fields of [ot.Smoothing].
+func Sinkhorn(job int64, workers int, a, b, costs, out int64, reg float64, iterations int, tolerance float64) bool {
+	return start(job, workers, func(ctx context.Context, _ work.Pool) (blob, error) {
+		p, values := problem(a, b, costs), view[float64](out)
+		smoothing := ot.Smoothing{Reg: reg, Iterations: iterations, Tolerance: tolerance}
+		report, err := ot.NewEntropic().Solve(ctx, p, smoothing, values[:len(p.Cost)])
+		copy(values[len(p.Cost):], []float64{float64(report.Iterations), report.MarginalError, report.Cost})
+		return nil, err
+	})
+}
+
+// SinkhornMany is EMDMany with smoothing.
+func SinkhornMany(job int64, workers int, problems, out int64, reg float64, iterations int, tolerance float64) bool {
+	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		method := ot.Smoothed(ot.Smoothing{Reg: reg, Iterations: iterations, Tolerance: tolerance})
+		return nil, ot.SolveMany(ctx, pool, method, problemList(problems), view[float64](out))
 	})
 }
 

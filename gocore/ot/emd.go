@@ -37,6 +37,8 @@ type EMD struct {
 // Costs shrink by this factor before any subtraction, which then cannot overflow.
 const shrink = 0.25
 
+var errCostOverflows = errors.New("the optimal cost overflows a float64")
+
 // NewEMD returns a solver with no memory yet.
 func NewEMD() *EMD { return &EMD{kernels: vec.GridKernels(vec.Active()), simplex: NewSimplex[int64]()} }
 
@@ -68,7 +70,7 @@ func (e *EMD) Solve(ctx context.Context, problem Problem) (cost float64, err err
 	}
 	e.flows(func(cell int, weight float64) { cost += float64(weight * problem.Cost[cell]) })
 	if cost-cost != 0 {
-		return 0, errors.New("the optimal cost overflows a float64")
+		return 0, errCostOverflows
 	}
 	return cost, nil
 }

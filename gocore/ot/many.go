@@ -7,11 +7,34 @@ import (
 	"graphmover/gocore/work"
 )
 
-// EMDMany sets costs[k] to the optimal cost of problems[k].
-func EMDMany(ctx context.Context, pool work.Pool, problems []Problem, costs []float64) error {
+// A Solver finds the cost of one problem after another, on one thread.
+type Solver func(context.Context, Problem) (cost float64, err error)
+
+// A Method makes Solvers, and knows how much memory one needs for a shape.
+type Method struct {
+	NewSolver func() Solver
+	Bytes     func(rows, cols int) float64
+}
+
+// Exact is the method of [EMD].
+func Exact() Method { return Method{func() Solver { return NewEMD().Solve }, EMDBytes} }
+
+// Smoothed is the method of [Entropic].
+func Smoothed(smoothing Smoothing) Method {
+	return Method{Bytes: EntropicBytes, NewSolver: func() Solver {
+		entropic := NewEntropic()
+		return func(ctx context.Context, problem Problem) (float64, error) {
+			report, err := entropic.Solve(ctx, problem, smoothing, nil)
+			return report.Cost, err
+		}
+	}}
+}
+
+// SolveMany sets costs[k] to the cost of problems[k].
+func SolveMany(ctx context.Context, pool work.Pool, method Method, problems []Problem, costs []float64) error {
 	var bytes float64
 	for _, p := range problems {
-		bytes = max(bytes, EMDBytes(p.Rows, p.Cols))
+		bytes = max(bytes, method.Bytes(p.Rows, p.Cols))
 	}
 	pool, err := pool.Within(bytes, "solving the largest transport problem")
 	if err != nil {
@@ -19,9 +42,9 @@ func EMDMany(ctx context.Context, pool work.Pool, problems []Problem, costs []fl
 	}
 	pool.Progress.Expect(len(problems))
 	return pool.Each(ctx, len(problems), func() work.Task {
-		emd := NewEMD()
+		solve := method.NewSolver()
 		return func(ctx context.Context, k int) (err error) {
-			if costs[k], err = emd.Solve(ctx, problems[k]); err != nil {
+			if costs[k], err = solve(ctx, problems[k]); err != nil {
 				return fmt.Errorf("problem %d: %w", k, err)
 			}
 			pool.Progress.Advance(1)

@@ -3,6 +3,9 @@
 // There is one exact solver, [Simplex], and it works in integers, so it needs
 // no tolerances and gives the same bits on every CPU. [EMD] brings real costs
 // and weights to it.
+//
+// There is one entropic solver, [Sinkhorn], which can also differentiate its
+// result. [Entropic] drives it to convergence on a single problem.
 package ot
 
 import (

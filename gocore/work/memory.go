@@ -25,6 +25,14 @@ func CheckMemory(bytes float64, purpose string) error {
 	return err
 }
 
+// RequireMemory is [CheckMemory] for allocations deep inside numeric code. It
+// panics with the error, which [Recover] and so every [Pool] hands on as it is.
+func RequireMemory(bytes float64, purpose string) {
+	if err := CheckMemory(bytes, purpose); err != nil {
+		panic(err)
+	}
+}
+
 // Within returns the pool cut down to as many threads as can each have that
 // many bytes, or an [ErrMemory] if not even one can.
 func (p Pool) Within(bytes float64, purpose string) (Pool, error) {

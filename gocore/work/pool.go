@@ -72,7 +72,10 @@ func (p Pool) Do(ctx context.Context, n int, task Task) error {
 // Recover calls f, and turns a panic into an [ErrInternal].
 func Recover(f func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if refusal, ok := cause.(error); ok && errors.Is(refusal, ErrMemory) {
+			err = refusal
+		} else if cause != nil {
 			err = fmt.Errorf("%w: %v\n%s", ErrInternal, cause, debug.Stack())
 		}
 	}()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,10 @@ class Batch(NamedTuple):
     node_labels: NDArray[np.int32]
     edge_labels: NDArray[np.int32]
     names: str
+
+    @property
+    def arrays(self) -> list[NDArray[Any] | None]:
+        return [self.nodes, self.edges, self.directed, self.ends, self.node_labels, self.edge_labels]
 
     def check_comparable(self, other: Batch, other_name: str) -> None:
         """Refuse to compare labels on one side with degrees on the other."""

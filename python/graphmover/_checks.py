@@ -21,10 +21,16 @@ def check_integer(name: str, value: object, low: float = -math.inf, high: float 
 
 
 def check_positive(name: str, value: object) -> float:
+    if isinstance(value, numbers.Real) and not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be positive and finite, not {value}")
+    return check_real(name, value, 0, math.inf)
+
+
+def check_real(name: str, value: object, low: float, high: float = 1e30) -> float:
     if not isinstance(value, numbers.Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 < float(value) < math.inf:
-        raise ValueError(f"{name} must be positive and finite, not {value}")
+    if not low <= float(value) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")
     return float(value)
 
 

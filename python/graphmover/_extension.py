@@ -26,6 +26,8 @@ def call(function: str, *arguments: object) -> Any:
         return getattr(_module or _load(), "pybind_" + function)(*arguments)
     except RuntimeError as error:
         kind, _, message = str(error).partition(":")
+        if kind.startswith("OSError "):
+            raise OSError(int(kind.split()[1]), message) from None
         raise _EXCEPTIONS.get(kind, RuntimeError)(message or kind) from None
 
 

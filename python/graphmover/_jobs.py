@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,21 +33,29 @@ class Runner:
         return cls(count_workers(n_jobs), check_flag("progress", progress))
 
     def run(
-        self, function: str, *arguments: object, title: str, unit: str = "", keep: object = None
+        self,
+        function: str,
+        *arguments: object,
+        title: str,
+        unit: str = "",
+        keep: object = None,
+        status: Callable[[], str] = str,
     ) -> NDArray[np.uint8]:
         """Run a job to its end, and return its packed result, which may be empty.
 
-        Arrays must be contiguous and of the type that Go expects. ``keep`` holds any
-        that the job reaches by another way than ``arguments``.
+        Arrays must be contiguous and of the type that Go expects; a list of them travels
+        as a table of ids. ``keep`` holds any that the job reaches by another way.
+        ``status`` gives the text that follows the progress bar.
         """
+        arguments, keep = tuple(map(_tabulate, arguments)), (arguments, keep)
         job = next(_numbers)
         _in_use[job] = arguments, keep
         bar = ProgressBar(title, unit, enabled=self.progress)
         try:
             call(function, job, self.workers, *map(_for_go, arguments))
             while not call("Wait", job, _POLL_MILLISECONDS):
-                bar.update(call("Done", job), call("Total", job))
-            bar.update(call("Done", job), call("Total", job))
+                bar.update(call("Done", job), call("Total", job), status())
+            bar.update(call("Done", job), call("Total", job), status())
             result = np.empty(call("ResultSize", job), np.uint8)
             call("CopyResult", job, id(result))
             return result
@@ -54,6 +63,12 @@ class Runner:
             call("Finish", job)
             del _in_use[job]
             bar.close()
+
+
+def _tabulate(argument: object) -> object:
+    if isinstance(argument, list):
+        return np.array([_for_go(array) for array in argument], np.int64)
+    return argument
 
 
 def _for_go(argument: object) -> object:

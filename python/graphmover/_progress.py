@@ -18,7 +18,7 @@ class ProgressBar:
         self._start = time.monotonic()
         self._bar: tqdm[Any] | None = None
 
-    def update(self, done: int, total: int | None) -> None:
+    def update(self, done: int, total: int | None, status: str = "") -> None:
         """Show the state of the work. Without a total, only the time is shown."""
         if self._bar is None:
             if not self._enabled or time.monotonic() - self._start < _DELAY_SECONDS:
@@ -33,6 +33,7 @@ class ProgressBar:
                 bar_format=None if total or done else "{desc}: {elapsed}",
             )
         self._bar.total = total or None
+        self._bar.set_postfix_str(status, refresh=False)
         self._bar.update(done - self._bar.n)
 
     def close(self) -> None:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import real_array
+from ._checks import check_integer, check_positive, real_array
 from ._extension import call
 from ._jobs import Runner
 
-__all__ = ["EMDResult", "emd", "emd_many"]
+__all__ = ["EMDResult", "SinkhornResult", "emd", "emd_many", "sinkhorn", "sinkhorn_many"]
 
 # A problem of this many cells takes a few milliseconds at most, so Ctrl-C can wait for it.
 _SMALL_CELLS = 128 * 128
@@ -57,6 +58,27 @@ class EMDResult:
         return f"<EMDResult: cost {self.cost:.6g}, {self._shape[0]} by {self._shape[1]} plan>"
 
 
+@dataclass(frozen=True, eq=False)
+class SinkhornResult:
+    """An entropic plan.
+
+    Attributes
+    ----------
+    cost : float
+        ``(plan * M).sum()``, without the entropy.
+    plan : array of shape (n, m)
+    n_iter : int
+        The passes made over the kernel, each as costly as one Sinkhorn iteration.
+    marginal_error : float
+        The L1 error of the plan's column sums, as a share of the mass. Its row sums are exact.
+    """
+
+    cost: float
+    plan: NDArray[np.float64] = field(repr=False)
+    n_iter: int
+    marginal_error: float
+
+
 def emd(
     a: ArrayLike | None, b: ArrayLike | None, M: ArrayLike, *, progress: bool = True
 ) -> EMDResult:
@@ -90,8 +112,7 @@ def emd(
         values = np.zeros(size)
         call("SmallEMD", 0 if a is None else id(a), 0 if b is None else id(b), id(M), id(values))
     else:
-        call("CheckMemory", 8.0 * size, f"a {rows:,} by {cols:,} plan")
-        values = np.zeros(size)
+        values = _new_plan(M, size)
         Runner.of(1, progress).run("EMD", a, b, M, values, title="EMD")
     return EMDResult(shape, values)
 
@@ -126,6 +147,86 @@ def emd_many(
     out = np.empty(len(table))
     Runner.of(n_jobs, progress).run("EMDMany", table, out, title="EMD", unit="problem", keep=arrays)
     return out
+
+
+def sinkhorn(
+    a: ArrayLike | None,
+    b: ArrayLike | None,
+    M: ArrayLike,
+    reg: float,
+    *,
+    tol: float = 1e-9,
+    max_iter: int = 100_000,
+    n_iter: int | None = None,
+    progress: bool = True,
+) -> SinkhornResult:
+    """Solve a transport problem smoothed by ``reg`` times the plan's entropy.
+
+    Parameters
+    ----------
+    a, b, M, progress
+        As for `emd`.
+    reg : float
+        Positive, of any size relative to the costs.
+    tol : float, default=1e-9
+        The marginal error to reach.
+    max_iter : int, default=100_000
+        Not reaching ``tol`` in this many iterations is a ValueError.
+    n_iter : int, optional
+        Make exactly this many plain Sinkhorn iterations instead, converged or not.
+
+    Examples
+    --------
+    >>> round(sinkhorn(None, None, [[0, 1], [1, 0]], reg=1).cost, 6)  # 1 / (1 + e)
+    0.268941
+    """
+    smoothing = _smoothing(reg, tol, max_iter, n_iter)
+    a = None if a is None else _array("a", a, 1)
+    b = None if b is None else _array("b", b, 1)
+    M = _array("M", M, 2)
+    values = _new_plan(M, M.size + 3)
+    Runner.of(1, progress).run("Sinkhorn", a, b, M, values, *smoothing, title="Sinkhorn")
+    iterations, marginal_error, cost = values[-3:].tolist()
+    return SinkhornResult(cost, values[:-3].reshape(M.shape), int(iterations), marginal_error)
+
+
+def sinkhorn_many(
+    costs: Iterable[ArrayLike],
+    reg: float,
+    n_jobs: int | None = None,
+    *,
+    a: Iterable[ArrayLike | None] | None = None,
+    b: Iterable[ArrayLike | None] | None = None,
+    tol: float = 1e-9,
+    max_iter: int = 100_000,
+    n_iter: int | None = None,
+    progress: bool = True,
+) -> NDArray[np.float64]:
+    """Return the costs of many smoothed problems, solved in parallel.
+
+    The parameters are those of `emd_many` and `sinkhorn`.
+    """
+    smoothing = _smoothing(reg, tol, max_iter, n_iter)
+    table, arrays = _problem_table(a, b, costs)
+    out = np.empty(len(table))
+    Runner.of(n_jobs, progress).run(
+        "SinkhornMany", table, out, *smoothing, title="Sinkhorn", unit="problem", keep=arrays
+    )
+    return out
+
+
+def _smoothing(
+    reg: float, tol: float, max_iter: int, n_iter: int | None
+) -> tuple[float, int, float]:
+    reg = check_positive("reg", reg)
+    if n_iter is not None:
+        return reg, check_integer("n_iter", n_iter, 1, 10**12), 0.0
+    return reg, check_integer("max_iter", max_iter, 1, 10**12), check_positive("tol", tol)
+
+
+def _new_plan(M: NDArray[np.float64], size: int) -> NDArray[np.float64]:
+    call("CheckMemory", 8.0 * size, f"a {M.shape[0]:,} by {M.shape[1]:,} plan")
+    return np.zeros(size)
 
 
 def _array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.float64]:

@@ -23,6 +23,7 @@ _FORMAT = 1
 class _Settings(NamedTuple):
     h: int
     use_edge_labels: bool
+    reg: float  # 0 for the exact solver.
 
 
 class _Embedded(NamedTuple):
@@ -47,7 +48,11 @@ class WWLS(TransformerMixin, BaseEstimator):
     gamma : float or "median", default="median"
         The kernel's scale. "median" is one over the median positive distance among
         the fitted graphs.
-    solver : {"exact"}, default="exact"
+    solver : {"exact", "sinkhorn"}, default="exact"
+        "sinkhorn" smooths the transport by ``reg``. It is slower, and puts a graph at a
+        positive distance from itself.
+    reg : float, default=1.0
+        The weight of the entropy for "sinkhorn", in the units of the distance.
     use_edge_labels : bool, default=False
         Whether the trees include edge labels. Every graph with edges must then have them.
     n_jobs : int, optional
@@ -76,6 +81,7 @@ class WWLS(TransformerMixin, BaseEstimator):
         *,
         gamma: float | str = "median",
         solver: str = "exact",
+        reg: float = 1.0,
         use_edge_labels: bool = False,
         n_jobs: int | None = None,
         progress: bool = True,
@@ -83,6 +89,7 @@ class WWLS(TransformerMixin, BaseEstimator):
         self.h = h
         self.gamma = gamma
         self.solver = solver
+        self.reg = reg
         self.use_edge_labels = use_edge_labels
         self.n_jobs = n_jobs
         self.progress = progress
@@ -121,11 +128,12 @@ class WWLS(TransformerMixin, BaseEstimator):
         return self._exponentiate(distances, self.gamma_)
 
     def _settings(self) -> _Settings:
-        check_choice("solver", self.solver, ["exact"])
+        solver = check_choice("solver", self.solver, ["exact", "sinkhorn"])
         self._fixed_gamma()
         return _Settings(
             h=check_integer("h", self.h, 0, MAX_HEIGHT),
             use_edge_labels=check_flag("use_edge_labels", self.use_edge_labels),
+            reg=check_positive("reg", self.reg) if solver == "sinkhorn" else 0.0,
         )
 
     def _fixed_gamma(self) -> float | None:
@@ -157,15 +165,16 @@ class WWLS(TransformerMixin, BaseEstimator):
 
     def _distances(self, rows: _Embedded, cols: _Embedded) -> NDArray[np.float64]:
         out = new_matrix(len(rows.batch.nodes), len(cols.batch.nodes))
-        self._runner().run("Matrix", rows.embedding, cols.embedding, out, title="WWLS", unit="pair")
+        source = rows.embedding, cols.embedding, cols.settings.reg
+        self._runner().run("Matrix", *source, out, title="WWLS", unit="pair")
         return out
 
     def _learn_gamma(self, fitted: _Embedded, distances: NDArray[np.float64] | None) -> float:
         if (gamma := self._fixed_gamma()) is not None:
             return gamma
-        median = np.zeros(1)
+        median, source = np.zeros(1), (fitted.embedding, fitted.settings.reg)
         self._runner().run(
-            "Median", fitted.embedding, distances, median, title="Choosing gamma", unit="pair"
+            "Median", *source, distances, median, title="Choosing gamma", unit="pair"
         )
         return 1 / float(median[0] or 1)
 
@@ -194,5 +203,5 @@ class WWLS(TransformerMixin, BaseEstimator):
 
 
 def _embed(runner: Runner, batch: Batch, settings: _Settings) -> _Embedded:
-    embedding = runner.run("Embed", *batch, settings.h, title="Embedding", unit="level")
+    embedding = runner.run("Embed", batch.arrays, batch.names, settings.h, title="Embedding", unit="level")
     return _Embedded(settings, batch, embedding)

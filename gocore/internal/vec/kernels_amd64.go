@@ -104,6 +104,105 @@ func valueRange64AVX2(x []float64) (least float64, greatest float64)
 func round64AVX2(strip []int64, x []float64, stride int, lanes int, shrink float64, low float64, ceiling float64, scale0 float64, scale1 float64)
 
 //go:noescape
+func multiply32AVX2(dst []float32, x []float32, y []float32, factor float32)
+
+//go:noescape
+func addProducts32AVX2(dst []float32, x []float32, y []float32)
+
+//go:noescape
+func mix32AVX2(dst []float32, x []float32, keep float32, add float32)
+
+//go:noescape
+func divide32AVX2(dst []float32, x []float32, y []float32) (greatest float32)
+
+//go:noescape
+func exp32AVX2(dst []float32, x []float32)
+
+//go:noescape
+func dot32AVX2(x []float32, y []float32) (sum float32)
+
+//go:noescape
+func rectify32AVX2(dst []float32, x []float32, key []float32, slope float32)
+
+//go:noescape
+func adam32AVX2(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
+
+//go:noescape
+func rowDots32AVX2(byRow []float32, matrix []float32, byCol []float32, joined bool)
+
+//go:noescape
+func colDots32AVX2(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
+
+//go:noescape
+func rowMaxima32AVX2(byRow []float32, matrix []float32, length int, joined bool)
+
+//go:noescape
+func subtractColMaxima32AVX2(matrix []float32, length int)
+
+//go:noescape
+func subtractByRow32AVX2(byRow []float32, matrix []float32, length int)
+
+//go:noescape
+func multiply64AVX2(dst []float64, x []float64, y []float64, factor float64)
+
+//go:noescape
+func addProducts64AVX2(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func mix64AVX2(dst []float64, x []float64, keep float64, add float64)
+
+//go:noescape
+func divide64AVX2(dst []float64, x []float64, y []float64) (greatest float64)
+
+//go:noescape
+func exp64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func dot64AVX2(x []float64, y []float64) (sum float64)
+
+//go:noescape
+func rectify64AVX2(dst []float64, x []float64, key []float64, slope float64)
+
+//go:noescape
+func adam64AVX2(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
+
+//go:noescape
+func rowDots64AVX2(byRow []float64, matrix []float64, byCol []float64, joined bool)
+
+//go:noescape
+func colDots64AVX2(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+
+//go:noescape
+func rowMaxima64AVX2(byRow []float64, matrix []float64, length int, joined bool)
+
+//go:noescape
+func subtractColMaxima64AVX2(matrix []float64, length int)
+
+//go:noescape
+func subtractByRow64AVX2(byRow []float64, matrix []float64, length int)
+
+//go:noescape
+func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
+
+//go:noescape
 func price16AVX512(strip []int16, rowPotential []int16, colPotential []int16, bestRow *int16, everyLane bool) (reduced int16, lane int)
 
 //go:noescape
@@ -201,3 +300,156 @@ func valueRange64AVX512(x []float64) (least float64, greatest float64)
 
 //go:noescape
 func round64AVX512(strip []int64, x []float64, stride int, lanes int, shrink float64, low float64, ceiling float64, scale0 float64, scale1 float64)
+
+//go:noescape
+func multiply32AVX512(dst []float32, x []float32, y []float32, factor float32)
+
+//go:noescape
+func addProducts32AVX512(dst []float32, x []float32, y []float32)
+
+//go:noescape
+func mix32AVX512(dst []float32, x []float32, keep float32, add float32)
+
+//go:noescape
+func divide32AVX512(dst []float32, x []float32, y []float32) (greatest float32)
+
+//go:noescape
+func exp32AVX512(dst []float32, x []float32)
+
+//go:noescape
+func dot32AVX512(x []float32, y []float32) (sum float32)
+
+//go:noescape
+func rectify32AVX512(dst []float32, x []float32, key []float32, slope float32)
+
+//go:noescape
+func adam32AVX512(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
+
+//go:noescape
+func rowDots32AVX512(byRow []float32, matrix []float32, byCol []float32, joined bool)
+
+//go:noescape
+func colDots32AVX512(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
+
+//go:noescape
+func rowMaxima32AVX512(byRow []float32, matrix []float32, length int, joined bool)
+
+//go:noescape
+func subtractColMaxima32AVX512(matrix []float32, length int)
+
+//go:noescape
+func subtractByRow32AVX512(byRow []float32, matrix []float32, length int)
+
+//go:noescape
+func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
+
+//go:noescape
+func addProducts64AVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
+
+//go:noescape
+func divide64AVX512(dst []float64, x []float64, y []float64) (greatest float64)
+
+//go:noescape
+func exp64AVX512(dst []float64, x []float64)
+
+//go:noescape
+func dot64AVX512(x []float64, y []float64) (sum float64)
+
+//go:noescape
+func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
+
+//go:noescape
+func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
+
+//go:noescape
+func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined bool)
+
+//go:noescape
+func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+
+//go:noescape
+func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)
+
+//go:noescape
+func subtractColMaxima64AVX512(matrix []float64, length int)
+
+//go:noescape
+func subtractByRow64AVX512(byRow []float64, matrix []float64, length int)
+
+//go:noescape
+func tile1x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func transpose32AVX512(dst *float32, dstStride int, src *float32, srcStride int, blocks int)

@@ -24,11 +24,8 @@ func newSolver[T ot.Integer]() *solver[T] {
 	return &solver[T]{kernels: vec.TransportKernels[T](vec.Active()), simplex: ot.NewSimplex[T]()}
 }
 
+// distance solves the problem that fillCosts has set up.
 func (s *solver[T]) distance(ctx context.Context, o *overlap, other *Cloud) (float64, error) {
-	s.simplex.Reset(other.len(), o.cloud.len())
-	if err := s.fillCosts(ctx, o, o.y.Points[other.Start:other.End]); err != nil {
-		return 0, err
-	}
 	// Scaling each side by the other's total makes all masses whole.
 	for i, weight := range o.y.Weights[other.Start:other.End] {
 		s.simplex.Supply[i] = int64(weight) * o.cloud.Mass
@@ -42,7 +39,9 @@ func (s *solver[T]) distance(ctx context.Context, o *overlap, other *Cloud) (flo
 	return s.simplex.Cost() / float64(o.cloud.Mass*other.Mass), nil
 }
 
-func (s *solver[T]) fillCosts(ctx context.Context, o *overlap, rows []vec.Span) error {
+func (s *solver[T]) fillCosts(ctx context.Context, o *overlap, other *Cloud) error {
+	rows := o.y.Points[other.Start:other.End]
+	s.simplex.Reset(len(rows), o.cloud.len())
 	width, strips := vec.Width[T](), vec.Vectors[T](o.cloud.len())
 	size := (len(o.shared) + 2) * width
 	stale, step := s.resident != o.cloud, size

@@ -36,8 +36,7 @@ func round(m reals) string {
 	name := m.kernel("round", "func(strip []int64, x []$T, stride, lanes int, shrink, low, ceiling, scale0, scale1 $T)")
 	strip, x, stride := base("strip"), base("x"), word("stride")
 	valid, validBits := m.selectFirst(word("lanes")), m.firstLanes(word("lanes"))
-	scalar := func(name string) vector { return m.broadcast(argument(name)) }
-	shrink, low, ceiling, scale0, scale1 := scalar("shrink"), scalar("low"), scalar("ceiling"), scalar("scale0"), scalar("scale1")
+	shrink, low, ceiling, scale0, scale1 := m.scalar("shrink"), m.scalar("low"), m.scalar("ceiling"), m.scalar("scale0"), m.scalar("scale1")
 	shifter := m.constant(0x1p52)
 	repeat("row", length("strip"), m.width(), func(k GPVirtual) {
 		v := m.loadWhere(valid, Mem{Base: x})

@@ -49,4 +49,10 @@ func emit(lanes func(bytes int) machine, list func(set string, kernels ...string
 	}
 	doubles := reals{lanes(8)}
 	list("Grid", valueRange(doubles), round(doubles))
+	singles := reals{lanes(4)}
+	for _, m := range []reals{singles, doubles} {
+		list("Flat["+m.laneType()+"]", multiply(m), addProducts(m), mix(m), divide(m), exp(m), dot(m), rectify(m), adam(m))
+		list("Lines["+m.laneType()+"]", rowDots(m), colDots(m), rowMaxima(m), subtractColMaxima(m), subtractByRow(m))
+	}
+	list("Tiles[float32]", productTiles(singles), transpose(singles))
 }

@@ -24,11 +24,51 @@ func (m reals) mul(dst, x, y vector) vector { return m.apply(sized(m, nil, VMULP
 func (m reals) min(dst, x, y vector) vector { return m.apply(sized(m, nil, VMINPS, VMINPD), dst, x, y) }
 func (m reals) max(dst, x, y vector) vector { return m.apply(sized(m, nil, VMAXPS, VMAXPD), dst, x, y) }
 
-// constant repeats a number.
+func (m reals) div(dst, x, y vector) vector { return m.apply(sized(m, nil, VDIVPS, VDIVPD), dst, x, y) }
+
+// addProduct emits dst += x * y.
+func (m reals) addProduct(dst, x, y vector) vector {
+	return m.apply(sized(m, nil, VFMADD231PS, VFMADD231PD), dst, x, y)
+}
+
+// horner emits dst = dst * x + y.
+func (m reals) horner(dst, x, y vector) vector {
+	return m.apply(sized(m, nil, VFMADD213PS, VFMADD213PD), dst, x, y)
+}
+
+// keepAbove clears the lanes of x in which key is at most the limit. NaN stays.
+func (m reals) keepAbove(x, key, limit vector) vector {
+	const greater = U8(0x16) // Not less or equal.
+	for i := range x {
+		if m.avx512 {
+			above := K()
+			sized(m, nil, VCMPPS, VCMPPD)(greater, limit[i], key[i], above)
+			sized(m, nil, VMOVUPS_Z, VMOVUPD_Z)(x[i], above, x[i])
+		} else {
+			above := YMM()
+			sized(m, nil, VCMPPS, VCMPPD)(greater, limit[i], key[i], above)
+			VANDPS(above, x[i], x[i])
+		}
+	}
+	return x
+}
+
+func (m reals) scalar(name string) vector { return m.broadcast(argument(name)) }
+
+var constants = map[string]Mem{}
+
+// constant is a number in every lane of a vector in memory.
 func (m reals) constant(value float64) vector {
-	bits := GP64()
-	MOVQ(U64(sized(m, 0, uint64(math.Float32bits(float32(value))), math.Float64bits(value))), bits)
-	return m.repeatRegister(bits)
+	narrow := uint64(math.Float32bits(float32(value)))
+	word := sized(m, 0, narrow<<32|narrow, math.Float64bits(value))
+	name := fmt.Sprintf("x%016x", word)
+	if _, ok := constants[name]; !ok {
+		constants[name] = GLOBL(name, RODATA|NOPTR)
+		for offset := 0; offset < vectorBytes; offset += 8 {
+			DATA(offset, U64(word))
+		}
+	}
+	return m.at(constants[name])
 }
 
 // selectFirst selects the first n lanes.
@@ -53,6 +93,16 @@ func (m reals) loadWhere(where mask, address Mem) vector {
 		}
 	}
 	return x
+}
+
+func (m reals) storeWhere(where mask, address Mem, x vector) {
+	for i, part := range m.at(address) {
+		if m.avx512 {
+			sized(m, nil, VMOVUPS, VMOVUPD)(x[i], where[i], part)
+		} else {
+			sized(m, nil, VMASKMOVPS, VMASKMOVPD)(x[i], where[i], part)
+		}
+	}
 }
 
 // storeFirst writes the first lane of x to a result.

@@ -1,0 +1,149 @@
+package vec
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// normal returns n normal deviates, with more in the spare capacity.
+func normal[T Real](random *rand.Rand, n int) []T {
+	x := Grow[T](nil, n)
+	for k := range x[:cap(x)] {
+		x[:cap(x)][k] = T(random.NormFloat64())
+	}
+	return x
+}
+
+// expectNear compares whole capacities, so it also catches a write past the end.
+func expectNear[T Real](t *testing.T, what string, got, want []T) {
+	t.Helper()
+	tolerance := 1e-13
+	if Width[T]() == Width[float32]() {
+		tolerance = 1e-4
+	}
+	for k, w := range want {
+		if g := got[:cap(got)][k]; !(math.Abs(float64(g-w)) <= tolerance*(1+math.Abs(float64(w)))) {
+			t.Fatalf("%s of %T: element %d of %d is %v, want %v", what, got, k, len(got), g, w)
+		}
+	}
+}
+
+func whole[T any](x []T) []T { return slices.Clone(x[:cap(x)]) }
+
+func TestFlat(t *testing.T) { onEveryPath(t, checkFlat[float32], checkFlat[float64]) }
+
+func checkFlat[T Real](t *testing.T, path Path, random *rand.Rand) {
+	kernels, n := FlatKernels[T](path), 1+random.IntN(50)
+	x, y := normal[T](random, n), normal[T](random, n)
+	check := func(what string, run func(dst []T), element func(old, x, y T) T) {
+		dst := normal[T](random, n)
+		want := whole(dst)
+		for k := range n {
+			want[k] = element(dst[k], x[k], y[k])
+		}
+		run(dst)
+		expectNear(t, what, dst, want)
+	}
+	check("multiply", func(dst []T) { kernels.Multiply(dst, x, y, 3) }, func(_, x, y T) T { return 3 * x * y })
+	check("add products", func(dst []T) { kernels.AddProducts(dst, x, y) }, func(old, x, y T) T { return old + x*y })
+	check("mix", func(dst []T) { kernels.Mix(dst, x, 2, 3) }, func(old, x, _ T) T { return 2*old + 3*x })
+	check("rectify", func(dst []T) { kernels.Rectify(dst, x, y, 0.25) }, func(_, x, y T) T {
+		return map[bool]T{true: x, false: x / 4}[y > 0]
+	})
+	check("divide", func(dst []T) {
+		greatest := kernels.Divide(dst, x, y)
+		expect(t, "greatest", []T{greatest}, []T{max(slices.Max(dst), 0)})
+	}, func(_, x, y T) T { return x / max(y, Tiny[T]()) })
+	expectNear(t, "dot", []T{kernels.Dot(x, y)}, []T{dot(x, y)})
+
+	value, gradient, mean, square := normal[T](random, n), slices.Clone(x), slices.Clone(y), make([]T, n)
+	multiply(square, y, y, 1)
+	want := whole(value)
+	for k := range n {
+		g := 2*x[k] + value[k]/2
+		want[k] -= 0.25 * (0.9*y[k] + 0.1*g) / (T(math.Sqrt(float64(0.999*square[k]+0.001*g*g))) + 0.125)
+	}
+	kernels.Adam(value, gradient, mean, square, 2, 0.5, 0.25, 0.125)
+	expectNear(t, "adam", value, want)
+	expect(t, "gradient", gradient, make([]T, n))
+}
+
+func TestExp(t *testing.T) { onEveryPath(t, checkExp[float32], checkExp[float64]) }
+
+func checkExp[T Real](t *testing.T, path Path, random *rand.Rand) {
+	floor := math.Log(float64(Tiny[T]()))
+	x := []T{T(math.Inf(-1)), T(floor - 1), 0, T(floor * random.Float64()), T(random.NormFloat64())}
+	got := make([]T, len(x))
+	FlatKernels[T](path).Exp(got, x)
+	expect(t, "exp", got[:3], []T{0, 0, 1})
+	tolerance := map[int]float64{Width[float32](): 3e-7, Width[float64](): 5e-16}[Width[T]()]
+	for k := 3; k < len(x); k++ {
+		if want := math.Exp(float64(x[k])); math.Abs(float64(got[k])/want-1) > tolerance {
+			t.Fatalf("exp(%v) = %v, want %v", x[k], got[k], want)
+		}
+	}
+}
+
+func TestLines(t *testing.T) { onEveryPath(t, checkLines[float32], checkLines[float64]) }
+
+func checkLines[T Real](t *testing.T, path Path, random *rand.Rand) {
+	kernels, width, joined := LineKernels[T](path), Width[T](), random.IntN(2) == 0
+	rows, length := 1+random.IntN(10), (1+random.IntN(4))*width
+	matrix, byCol, byRow := normal[T](random, rows*length), normal[T](random, length), normal[T](random, 2*rows*width)
+
+	dots, maxima := normal[T](random, rows*width), normal[T](random, rows*width)
+	wantDots, wantMaxima, wantCols, wantMatrix := whole(dots), whole(maxima), whole(byCol), whole(matrix)
+	for k := range rows * width {
+		wantDots[k], wantMaxima[k] = 0, T(math.Inf(-1))
+		for c, x := range matrix[k/width*length:][:length] {
+			if joined || c%width == k%width {
+				wantDots[k], wantMaxima[k] = wantDots[k]+x*byCol[c], max(wantMaxima[k], x)
+			}
+		}
+	}
+	for k, x := range matrix {
+		r, c := k/length, k%length
+		wantCols[c] += x * byRow[2*r*width+c%width]
+		for other := range rows {
+			wantMatrix[k] = min(x-matrix[other*length+c], map[bool]T{true: 0, false: wantMatrix[k]}[other == 0])
+		}
+		wantMatrix[k] -= byRow[r*width+c%width]
+	}
+	kernels.RowDots(dots, matrix, byCol, joined)
+	kernels.RowMaxima(maxima, matrix, length, joined)
+	kernels.ColDots(byCol, matrix, byRow, rows, 2*width)
+	kernels.SubtractColMaxima(matrix, length)
+	kernels.SubtractByRow(byRow[:rows*width], matrix, length)
+	expectNear(t, "row dots", dots, wantDots)
+	expectNear(t, "row maxima", maxima, wantMaxima)
+	expectNear(t, "column dots", byCol, wantCols)
+	expectNear(t, "subtractions", matrix, wantMatrix[:len(matrix)])
+}
+
+func TestProduct(t *testing.T) { onEveryPath(t, checkProduct[float32], checkProduct[float64]) }
+
+func checkProduct[T Real](t *testing.T, path Path, random *rand.Rand) {
+	matrix := func(rows, cols int) Matrix[T] {
+		return Dense(rows, cols+3, normal[T](random, rows*(cols+3))).Block(0, rows, 0, cols)
+	}
+	kernels, transposed, add := TileKernels[T](path), random.IntN(2) == 0, random.IntN(2) == 0
+	rows, cols, depth := 1+random.IntN(18), 1+random.IntN(70), []int{1, 2, 9, 17, 40, 520}[random.IntN(6)*random.IntN(6)/5]
+	a, b, c, aT := matrix(rows, depth), matrix(depth, cols), matrix(rows, cols), matrix(depth, rows)
+	want := whole(c.Data)
+	for i := range rows {
+		if !add {
+			clear(want[i*c.Stride:][:cols])
+		}
+		for k, x := range a.Row(i) {
+			mix(want[i*c.Stride:][:cols], b.Row(k), 1, x)
+		}
+	}
+	if transposed {
+		kernels.Transpose(aT, a)
+		a = aT
+	}
+	kernels.Product(c, a, b, transposed, add)
+	expectNear(t, "product", c.Data, want)
+}

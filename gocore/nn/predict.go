@@ -1,0 +1,83 @@
+package nn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"graphmover/gocore/work"
+)
+
+// predictionBatch is large enough to share most colours, and fixed so that threads change no result.
+const predictionBatch = 128
+
+var errOverflow = errors.New("the network's numbers overflowed; the graphs or their features are far larger than in training")
+
+// Predict writes each graph's class probabilities and its readout's vector, row by row.
+func (m *Model[T]) Predict(ctx context.Context, pool work.Pool, data *Data[T], probabilities, vectors []float64) error {
+	if err := data.prepare(ctx, m.Architecture); err != nil {
+		return err
+	}
+	pool.Progress.Expect(data.Len())
+	return m.evaluate(ctx, pool, NewPass[T](), data, func(g int, vector, logits []T) {
+		softmax(probabilities[g*len(logits):], logits)
+		for k, value := range vector {
+			vectors[g*len(vector)+k] = float64(value)
+		}
+		pool.Progress.Advance(1)
+	})
+}
+
+// evaluate visits every graph's outputs, from any thread.
+func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T], data *Data[T], visit func(g int, vector, logits []T)) error {
+	shared.Restart(ctx, pool.Workers, false)
+	if m.Readout.Prepare(shared); shared.Err() != nil {
+		return shared.Err()
+	}
+	batches := slices.Collect(slices.Chunk(count(data.Len()), predictionBatch))
+	workersEach := max(pool.Size()/max(len(batches), 1), 1)
+	return pool.Each(ctx, len(batches), func() work.Task {
+		p, batch := NewPass[T](), newMinibatch(data)
+		return func(ctx context.Context, k int) error {
+			p.Restart(ctx, workersEach, false)
+			batch.fill(batches[k])
+			vectors, logits, _ := m.forward(p, batch)
+			if p.Err() != nil {
+				return p.Err()
+			}
+			if !finite(vectors.Data) || !finite(logits.Data) {
+				return errOverflow
+			}
+			for row, g := range batches[k] {
+				visit(g, vectors.Row(row), logits.Row(row))
+			}
+			return nil
+		}
+	})
+}
+
+func finite[T Real](values []T) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return value-value != 0 })
+}
+
+func count(n int) []int {
+	numbers := make([]int, n)
+	for k := range numbers {
+		numbers[k] = k
+	}
+	return numbers
+}
+
+// softmax writes the probabilities, and returns the logarithm of their normaliser.
+func softmax[T Real](probabilities []float64, logits []T) (logSum float64) {
+	greatest, sum := float64(slices.Max(logits)), 0.0
+	for c, logit := range logits {
+		probabilities[c] = math.Exp(float64(logit) - greatest)
+		sum += probabilities[c]
+	}
+	for c := range logits {
+		probabilities[c] /= sum
+	}
+	return greatest + math.Log(sum)
+}

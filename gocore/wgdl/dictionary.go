@@ -1,0 +1,144 @@
+// Package wgdl is the readout of deep Wasserstein Graph Discriminant Learning.
+//
+// A graph's vector is its entropic transport cost to each key of a dictionary.
+// The keys are small graphs, with learned features and adjacency, which a slowly
+// moving copy of the encoder turns into points. A discriminant loss draws the
+// keys of one class together and pushes the classes apart.
+package wgdl
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+
+	"graphmover/gocore/internal/vec"
+	"graphmover/gocore/nn"
+	"graphmover/gocore/ot"
+)
+
+// Settings describes a dictionary.
+type Settings struct {
+	KeysPerClass, KeyNodes int
+	// PadKeys fills a key whose graph is too small with blank nodes, not with further copies.
+	PadKeys bool
+	// Clamp keeps the adjacency and the one-hot features of the keys from 0 to 1.
+	Clamp bool
+	// Labels is the number of one-hot inputs.
+	Labels int
+
+	Lambda     float64 // One over the weight of the entropy; 0 gives the uniform plan.
+	Iterations int     // Of Sinkhorn.
+	Momentum   float64 // Of the keys' encoder.
+
+	Beta float64 // The weight of the discriminant loss.
+	// Bounded rewards r/(1+r) in place of the ratio r of distances between and within classes.
+	Bounded bool
+	// SelfPairs lets the transport within a class pair a key with itself.
+	SelfPairs bool
+	Margin    float64
+}
+
+type dictionary[T nn.Real] struct {
+	Settings
+	classes, dimensions int
+
+	features, adjacency *nn.Tensor[T] // A row for each node of each key; a row for each key's upper triangle.
+	encoder, leader     nn.Network[T]
+	keys                []key[T]
+
+	anchors anchors[T]
+	solvers sync.Pool
+	tiles   vec.Tiles[T]
+	flat    vec.Flat[T]
+}
+
+// Readout returns the dictionary readout, for [nn.NewModel].
+func Readout[T nn.Real](s Settings) func(*nn.Model[T]) nn.Readout[T] {
+	return func(m *nn.Model[T]) nn.Readout[T] {
+		n := m.Classes * s.KeysPerClass
+		d := &dictionary[T]{
+			Settings: s, classes: m.Classes, dimensions: m.Widths[len(m.Widths)-1],
+			features:  m.New("keys.features", nn.Undecayed, n*s.KeyNodes, m.Inputs),
+			adjacency: m.New("keys.adjacency", nn.Undecayed, n, s.KeyNodes*(s.KeyNodes-1)/2),
+			encoder:   nn.NewEncoder(&m.Parameters, "keys.encoder", nn.Buffer, m.Architecture),
+			leader:    m.Encoder,
+			solvers:   sync.Pool{New: func() any { return ot.NewSinkhorn[T]() }},
+			tiles:     vec.TileKernels[T](vec.Active()),
+			flat:      vec.FlatKernels[T](vec.Active()),
+		}
+		for k := range n {
+			d.keys = append(d.keys, d.newKey(k))
+		}
+		return d
+	}
+}
+
+func (d *dictionary[T]) Width() int { return len(d.keys) }
+
+// Initialise draws each class's keys from its graphs, and repeats those only when it runs out.
+func (d *dictionary[T]) Initialise(data *nn.Data[T], random *rand.Rand) {
+	members := make([][]int, d.classes)
+	for _, g := range random.Perm(data.Len()) {
+		members[data.Classes[g]] = append(members[data.Classes[g]], g)
+	}
+	for k := range d.keys {
+		if graphs := members[k/d.KeysPerClass]; len(graphs) > 0 {
+			d.keys[k].copyGraph(data, graphs[k%d.KeysPerClass%len(graphs)], d.PadKeys, random)
+		}
+	}
+	d.follow(0)
+}
+
+// follow moves the keys' encoder towards the model's.
+func (d *dictionary[T]) follow(momentum T) {
+	leaders := d.leader.Linears()
+	for k, follower := range d.encoder.Linears() {
+		d.flat.Mix(follower.Weight.Value.Data, leaders[k].Weight.Value.Data, momentum, 1-momentum)
+	}
+}
+
+func (d *dictionary[T]) Prepare(p *nn.Pass[T]) {
+	d.anchors = newAnchors(p, len(d.keys), d.KeyNodes, d.dimensions)
+	p.Each(len(d.keys), func(ctx context.Context, k int) error {
+		points := d.keys[k].encode(ctx, d.encoder, p.Training)
+		d.anchors.set(p, k, points)
+		return d.keys[k].pass.Err()
+	})
+	d.anchors.finish(p)
+}
+
+func (d *dictionary[T]) Forward(p *nn.Pass[T], points nn.Matrix[T], clouds []nn.Cloud[T]) (nn.Matrix[T], nn.Backward[T]) {
+	return d.transport(p, points, clouds, false)
+}
+
+func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
+	dPoints := p.Zeros(len(d.keys)*d.KeyNodes, d.dimensions)
+	if d.Beta != 0 {
+		loss, ratio, dPoints = d.discriminant(p)
+	}
+	d.encoder.PrepareBackward(p)
+	d.anchors.finishGradient(p)
+	p.Each(len(d.keys), func(_ context.Context, k int) error {
+		own := dPoints.Band(k*d.KeyNodes, (k+1)*d.KeyNodes)
+		d.anchors.addGradient(p, k, own)
+		d.keys[k].backward(own)
+		return d.keys[k].pass.Err()
+	})
+	return loss, ratio
+}
+
+func (d *dictionary[T]) AfterStep(*nn.Pass[T]) {
+	d.follow(T(d.Momentum))
+	if d.Clamp {
+		clamp(d.adjacency.Value.Data)
+		for node := range d.features.Value.Rows {
+			clamp(d.features.Value.Row(node)[:d.Labels])
+		}
+	}
+}
+
+func clamp[T nn.Real](values []T) {
+	for k, value := range values {
+		values[k] = max(0, min(value, 1))
+	}
+}

@@ -1,0 +1,123 @@
+package pybind
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"graphmover/gocore/nn"
+	"graphmover/gocore/wgdl"
+	"graphmover/gocore/work"
+)
+
+// A design is the JSON description of a model. Without a dictionary it pools.
+type design struct {
+	nn.Architecture
+	Labels     int
+	Dictionary *wgdl.Settings
+}
+
+func decode(text string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+func newModel(text string) (*nn.Model[float32], design, error) {
+	var d design
+	if err := decode(text, &d); err != nil {
+		return nil, d, err
+	}
+	readout := nn.Pooling[float32](!d.GIN)
+	if d.Dictionary != nil {
+		d.Dictionary.Labels = d.Labels
+		readout = wgdl.Readout[float32](*d.Dictionary)
+	}
+	return nn.NewModel(d.Architecture, readout), d, nil
+}
+
+// Layout lists, in JSON, the name and shape of each array in a model's state.
+func Layout(designText string) (layout string, err error) {
+	_, err = guard(func() error {
+		model, _, err := newModel(designText)
+		if err != nil {
+			return err
+		}
+		text, err := json.Marshal(model.State())
+		layout = string(text)
+		return err
+	})
+	return layout, err
+}
+
+// exchange pairs a model's state with Python's arrays, whose ids are in the order of [Layout].
+func exchange(model *nn.Model[float32], state int64, move func(ours, theirs []float32)) {
+	for k, array := range model.State() {
+		theirs := view[float32](view[int64](state)[k])
+		if len(theirs) != len(array.Data) {
+			panic(fmt.Sprintf("%s has %d values, not %d", array.Name, len(theirs), len(array.Data)))
+		}
+		move(array.Data, theirs)
+	}
+}
+
+func load(ours, theirs []float32) { copy(ours, theirs) }
+func save(ours, theirs []float32) { copy(theirs, ours) }
+
+// dataOf reads the table of a batch, which goes on with the features, classes and weights.
+func dataOf(table int64, names string, labels int) (*nn.Data[float32], error) {
+	if table == 0 {
+		return nil, nil
+	}
+	batch, err := batchOf(table, names)
+	id := view[int64](table)[6:]
+	return &nn.Data[float32]{
+		Batch: batch, Labels: labels,
+		Features: view[float32](id[0]), Classes: view[int32](id[1]), Weights: view[float32](id[2]),
+	}, err
+}
+
+// Train continues from the state, or initialises it if it has made no step. After
+// each epoch it fills a row of history, and saves the state unless an earlier one
+// validated better. counters holds the state's epochs and steps, and the rows filled.
+func Train(job int64, workers int, designText, trainingText, names string, training, validation, state, counters, history int64) bool {
+	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		model, d, err := newModel(designText)
+		var settings nn.Training
+		data, dataErr := dataOf(training, names, d.Labels)
+		held, heldErr := dataOf(validation, names, d.Labels)
+		if err := cmp.Or(err, dataErr, heldErr, decode(trainingText, &settings)); err != nil {
+			return nil, err
+		}
+		count, records := view[int64](counters), cast[nn.Record](view[float64](history))
+		if model.Epochs, model.Steps = int(count[0]), int(count[1]); model.Steps > 0 {
+			exchange(model, state, load)
+		} else {
+			model.Initialise(data, settings.Seed)
+			exchange(model, state, save)
+		}
+		return nil, model.Train(ctx, pool, settings, data, held, func(record nn.Record, keep bool) {
+			if keep {
+				exchange(model, state, save)
+				count[0], count[1] = int64(model.Epochs), int64(model.Steps)
+			}
+			records[count[2]] = record
+			count[2]++
+		})
+	})
+}
+
+// Predict fills the class probabilities and the readout's vectors of some graphs.
+func Predict(job int64, workers int, designText, names string, graphs, state, probabilities, vectors int64) bool {
+	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		model, d, err := newModel(designText)
+		data, dataErr := dataOf(graphs, names, d.Labels)
+		if err := cmp.Or(err, dataErr); err != nil {
+			return nil, err
+		}
+		exchange(model, state, load)
+		return nil, model.Predict(ctx, pool, data, view[float64](probabilities), view[float64](vectors))
+	})
+}

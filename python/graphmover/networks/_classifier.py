@@ -1,0 +1,296 @@
+"""What the neural classifiers share: their training parameters and scikit-learn's conventions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from .._batch import graph_list
+from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
+from .._jobs import Runner
+from ..graph import Graph
+from ._inputs import NODE_INPUTS, Inputs
+from ._model import RECORD, Model, Table
+from ._storage import Stored
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+MAX_WIDTH = 65_536
+_SLOPES = {"relu": 0.0, "leaky_relu": 0.01}
+
+Labelled = tuple[list[Graph], NDArray[Any]]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
+    """
+    hidden_sizes : sequence of int
+        The widths of the encoder's layers.
+    head_size : int, default=64
+        The width of the head's hidden layer.
+    activation : {"relu", "leaky_relu"}, default="relu"
+    node_input : {"auto", "labels", "degrees", "features"}, default="auto"
+        "auto" takes the labels and the features that the graphs have, or else degrees.
+        An unseen label is all zeros, and an unseen degree counts as the nearest seen.
+    scale_adjacency : bool, default=True
+        Whether A + I is divided by its mean row sum over the training set.
+    standardize : bool, default=True
+        Whether the head standardises its input, as batch normalisation does.
+    epochs : int, default=100
+    batch_size : int, default=32
+    learning_rate : float, default=1e-3
+        Adam's rate at the start.
+    schedule : {"cosine", "constant"}, default="cosine"
+        "cosine" lowers the rate to zero over each call of `fit`.
+    weight_decay : float, default=1e-4
+    max_gradient_norm : float or None, default=5.0
+        Longer gradients are shortened to this.
+    early_stopping : bool, default=False
+        Whether to keep the epoch with the least validation loss, and stop after
+        ``patience`` epochs without a better one.
+    validation_fraction : float, default=0.1
+        The share of each class that early stopping sets aside, unless `fit` gets validation data.
+    patience : int, default=30
+    class_weight : dict or "balanced", optional
+    warm_start : bool, default=False
+        Whether `fit` trains a fitted model for ``epochs`` more.
+    random_state : int or RandomState, optional
+        The same one gives the same model at any ``n_jobs``.
+    n_jobs : int, optional
+        The number of threads; by default every core, capped by ``OMP_NUM_THREADS``.
+    progress : bool, default=True
+        Whether work that lasts over a second shows a progress bar, with the loss.
+
+    Attributes
+    ----------
+    classes_ : array
+    history_ : dict of arrays
+        For each epoch, "loss", "cross_entropy" and "accuracy" over its steps; with
+        validation, "validation_loss" and "validation_accuracy" after it.
+    n_epochs_ : int
+        The epochs behind the model that was kept.
+    """
+
+    hidden_sizes: Sequence[int] = (512, 256, 32)
+    head_size: int = 64
+    activation: str = "relu"
+    node_input: str = "auto"
+    scale_adjacency: bool = True
+    standardize: bool = True
+    epochs: int = 100
+    batch_size: int = 32
+    learning_rate: float = 1e-3
+    schedule: str = "cosine"
+    weight_decay: float = 1e-4
+    max_gradient_norm: float | None = 5.0
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    patience: int = 30
+    class_weight: Mapping[Any, float] | str | None = None
+    warm_start: bool = False
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
+    progress: bool = True
+
+    _is_gin: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if cls.__doc__:
+            cls.__doc__ = cls.__doc__.replace("{shared}", (NetworkClassifier.__doc__ or "").strip())
+
+    def fit(
+        self,
+        X: Iterable[Graph],
+        y: ArrayLike,
+        *,
+        validation_data: tuple[Iterable[Graph], ArrayLike] | None = None,
+    ) -> Self:
+        """Train on graphs and their classes.
+
+        ``validation_data`` is scored after each epoch, and steers only ``early_stopping``.
+        After Ctrl-C or divergence the classifier holds the last whole epoch, if there was one.
+        """
+        settings, runner = self._training_settings(), Runner.of(self.n_jobs, self.progress)
+        training = _labelled("X", X, y)
+        warm = check_flag("warm_start", self.warm_start) and hasattr(self, "_model")
+        classes = self.classes_ if warm else np.unique(training[1])
+        if len(classes) < 2:
+            raise ValueError(f"y must have at least 2 classes, but has {len(classes)} class")
+        seed = self._model.seed if warm else check_random_state(self.random_state).randint(2**31)
+
+        validation = validation_data and _labelled("validation_data", *validation_data)
+        if self.early_stopping and not validation:
+            training, validation = self._hold_out(training, seed)
+        model = self._continued_model() if warm else self._new_model(training[0], classes, seed)
+        weights = self._class_weights(classes, training[1])
+        data = _table(model.inputs, classes, weights, training)
+        held = _table(model.inputs, classes, weights, validation) if validation else None
+
+        records: list[list[float]] = []
+        try:
+            model.train(runner, settings, data, held, records)
+        except BaseException:
+            if records:
+                self._adopt(model, classes, records, validated=held is not None, warm=warm)
+            raise
+        self._adopt(model, classes, records, validated=held is not None, warm=warm)
+        return self
+
+    def predict_proba(self, X: Iterable[Graph]) -> NDArray[np.float64]:
+        """Return the probability of each of ``classes_`` for each graph."""
+        return self._outputs(X)[0]
+
+    def predict(self, X: Iterable[Graph]) -> NDArray[Any]:
+        """Return the likeliest class of each graph."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.take(self.classes_, likeliest)
+
+    def transform(self, X: Iterable[Graph]) -> NDArray[np.float64]:
+        """Return what the head reads: the distances to WGDL's keys, or else the pooled nodes."""
+        return self._outputs(X)[1]
+
+    def fit_transform(
+        self, X: Iterable[Graph], y: ArrayLike, **keywords: Any
+    ) -> NDArray[np.float64]:
+        """Return ``fit(X, y).transform(X)``."""
+        graphs = graph_list("X", X)
+        return self.fit(graphs, y, **keywords).transform(graphs)
+
+    @property
+    def n_epochs_(self) -> int:
+        return self._model.epochs
+
+    def _outputs(self, X: Iterable[Graph]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        check_is_fitted(self)
+        return self._model.predict(Runner.of(self.n_jobs, self.progress), graph_list("X", X))
+
+    def _training_settings(self) -> dict[str, Any]:
+        norm, stopping = self.max_gradient_norm, check_flag("early_stopping", self.early_stopping)
+        return {
+            "Epochs": check_integer("epochs", self.epochs, 0, 10**7),
+            "BatchSize": check_integer("batch_size", self.batch_size, 1, 10**9),
+            "Rate": check_positive("learning_rate", self.learning_rate),
+            "WeightDecay": check_real("weight_decay", self.weight_decay, 0),
+            "Cosine": check_choice("schedule", self.schedule, ["cosine", "constant"]) == "cosine",
+            "MaxNorm": 0 if norm is None else check_positive("max_gradient_norm", norm),
+            "Patience": check_integer("patience", self.patience, 1, 10**7) if stopping else 0,
+        }
+
+    def _design(self, inputs: Inputs, n_classes: int) -> dict[str, Any]:
+        sizes = self.hidden_sizes
+        if np.ndim(sizes) != 1 or not 1 <= len(sizes) <= 100:
+            raise ValueError(f"hidden_sizes must be a sequence of 1 to 100 widths, not {sizes!r}")
+        scaled = check_flag("scale_adjacency", self.scale_adjacency)
+        return {
+            "Inputs": inputs.width,
+            "Labels": inputs.one_hot_width,
+            "Classes": n_classes,
+            "Widths": [check_integer("each of hidden_sizes", n, 1, MAX_WIDTH) for n in sizes],
+            "HeadWidth": check_integer("head_size", self.head_size, 1, MAX_WIDTH),
+            "GIN": self._is_gin,
+            "Slope": _SLOPES[check_choice("activation", self.activation, _SLOPES)],
+            "AdjacencyScale": 1 / (1 + inputs.mean_degree) if scaled else 1.0,
+            "Standardise": check_flag("standardize", self.standardize),
+        }
+
+    def _new_model(self, graphs: list[Graph], classes: NDArray[Any], seed: int) -> Model:
+        inputs = Inputs.learn(graphs, check_choice("node_input", self.node_input, NODE_INPUTS))
+        return Model.blank(self._design(inputs, len(classes)), inputs, seed)
+
+    def _continued_model(self) -> Model:
+        """Copy the fitted model, with the current value of each parameter that changes no shape."""
+        old = self._model
+        model = Model.blank(self._design(old.inputs, len(self.classes_)), old.inputs, old.seed)
+        shapes = [{name: array.shape for name, array in m.arrays.items()} for m in (old, model)]
+        if shapes[0] != shapes[1]:
+            raise ValueError("warm_start cannot continue: the sizes in the network have changed")
+        model.epochs, model.steps = old.epochs, old.steps
+        model.arrays = {name: array.copy() for name, array in old.arrays.items()}
+        return model
+
+    def _hold_out(self, labelled: Labelled, seed: int) -> tuple[Labelled, Labelled]:
+        """Set aside a share of each class, but never the whole of one."""
+        (graphs, y), random = labelled, np.random.RandomState(seed)
+        fraction = check_positive("validation_fraction", self.validation_fraction)
+        fraction = check_real("validation_fraction", fraction, 0, 0.9)
+        held = np.zeros(len(y), bool)
+        for label in np.unique(y):
+            members = random.permutation(np.flatnonzero(y == label))
+            held[members[: min(math.ceil(fraction * len(members)), len(members) - 1)]] = True
+        if not held.any():
+            raise ValueError("early_stopping needs a class with at least 2 graphs")
+        training, validation = (
+            ([graphs[k] for k in np.flatnonzero(part)], y[part]) for part in (~held, held)
+        )
+        return training, validation
+
+    def _class_weights(self, classes: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float64]:
+        """Return a weight for each class, scaled to a mean of 1 over the training graphs."""
+        weights, present = np.ones(len(classes)), np.unique(y)
+        weights[_indices(classes, present)] = compute_class_weight(
+            self.class_weight, classes=present, y=y
+        )
+        mean: float = weights[_indices(classes, y)].mean()
+        if not ((weights >= 0).all() and 0 < mean < np.inf):
+            raise ValueError("class_weight must be finite, not negative, and not all 0")
+        return weights / mean
+
+    def _adopt(
+        self,
+        model: Model,
+        classes: NDArray[Any],
+        records: list[list[float]],
+        *,
+        validated: bool,
+        warm: bool,
+    ) -> None:
+        columns = dict(zip(RECORD, np.reshape(records, (-1, len(RECORD))).T, strict=True))
+        if not validated:
+            del columns["validation_loss"], columns["validation_accuracy"]
+        if not model.design.get("Dictionary", {}).get("Beta"):
+            del columns["wd_ratio"]
+        parts = [self.history_, columns] if warm else [columns]
+        history = {
+            name: np.concatenate([part.get(name, part["loss"] * np.nan) for part in parts])
+            for name in RECORD
+            if any(name in part for part in parts)
+        }
+        self._model, self.classes_, self.history_ = model, classes, history
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _labelled(name: str, X: Iterable[Graph], y: ArrayLike) -> Labelled:
+    graphs, y = graph_list(name, X), column_or_1d(y)
+    if len(y) != len(graphs) or not graphs:
+        raise ValueError(f"{name} has {len(graphs)} graphs and {len(y)} classes to go with them")
+    check_classification_targets(y)
+    return graphs, y
+
+
+def _indices(classes: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
+    if not (known := np.isin(y, classes)).all():
+        raise ValueError(f"the class {y[~known].tolist()[0]!r} is not among {classes.tolist()}")
+    return np.searchsorted(classes, y)
+
+
+def _table(
+    inputs: Inputs, classes: NDArray[Any], weights: NDArray[np.float64], labelled: Labelled
+) -> Table:
+    graphs, indices = labelled[0], _indices(classes, labelled[1])
+    return [*inputs.encode(graphs), indices.astype(np.int32), weights[indices].astype(np.float32)]
