@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 from graphmover._extension import call
 
-ROUNDS, PATIENCE_SECONDS = 7, 6.0
+ROUNDS, PATIENCE_SECONDS = 7, 4.0
 
 
 def race(*contestants: Callable[[], object]) -> list[float]:

@@ -98,11 +98,15 @@ func Finish(job int64) bool {
 	return started
 }
 
+// ballast is never touched, so it takes no memory. It paces the collector, which with
+// a heap of next to nothing would run, and return pages to the system, on every call.
+var ballast = make([]byte, 24<<20)
+
 // releaseLargeHeap returns memory that an idle Go runtime would sit on for minutes.
 func releaseLargeHeap() {
-	const large = 64 << 20
+	const large = 128 << 20
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > large {
+	if metrics.Read(heap); heap[0].Value.Uint64() > large+uint64(len(ballast)) {
 		go debug.FreeOSMemory()
 	}
 }

@@ -56,8 +56,8 @@ func Layout(designText string) (layout string, err error) {
 func exchange(model *nn.Model[float32], state int64, move func(ours, theirs []float32)) {
 	for k, array := range model.State() {
 		theirs := view[float32](view[int64](state)[k])
-		if len(theirs) != len(array.Data) {
-			panic(fmt.Sprintf("%s has %d values, not %d", array.Name, len(theirs), len(array.Data)))
+		if len(theirs) != array.Rows*array.Cols {
+			panic(fmt.Sprintf("%s has %d values, not %d", array.Name, len(theirs), array.Rows*array.Cols))
 		}
 		move(array.Data, theirs)
 	}
@@ -91,6 +91,7 @@ func Train(job int64, workers int, designText, trainingText, names string, train
 		if err := cmp.Or(err, dataErr, heldErr, decode(trainingText, &settings)); err != nil {
 			return nil, err
 		}
+		model.MakeTrainable()
 		count, records := view[int64](counters), cast[nn.Record](view[float64](history))
 		if model.Epochs, model.Steps = int(count[0]), int(count[1]); model.Steps > 0 {
 			exchange(model, state, load)

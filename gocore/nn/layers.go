@@ -165,6 +165,6 @@ func columnMeans[T Real](p *Pass[T], x, y Matrix[T]) []T {
 			p.AddProducts(sums, x.Row(i), y.Row(i))
 		}
 	}
-	p.Mix(sums, sums, 1/T(x.Rows), 0)
+	p.Scale(sums, sums, 1/T(x.Rows))
 	return sums
 }

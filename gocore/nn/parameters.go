@@ -35,13 +35,22 @@ type Parameters[T Real] struct {
 
 // New adds a tensor of zeros.
 func (ps *Parameters[T]) New(name string, kind Kind, rows, cols int) *Tensor[T] {
-	zeros := func() Matrix[T] { return vec.Dense(rows, cols, reserve[T](nil, rows, cols)) }
-	t := &Tensor[T]{Name: name, Kind: kind, Value: zeros()}
-	if kind != Buffer {
-		t.Gradient, t.mean, t.square = zeros(), zeros().Data, zeros().Data
-	}
+	t := &Tensor[T]{Name: name, Kind: kind, Value: zeros[T](rows, cols)}
 	ps.Tensors = append(ps.Tensors, t)
 	return t
+}
+
+func zeros[T Real](rows, cols int) Matrix[T] {
+	return vec.Dense(rows, cols, reserve[T](nil, rows, cols))
+}
+
+// MakeTrainable gives the tensors their gradients and Adam's moments, which prediction does without.
+func (ps *Parameters[T]) MakeTrainable() {
+	for _, t := range ps.Tensors {
+		if rows, cols := t.Value.Rows, t.Value.Cols; t.Kind != Buffer && t.mean == nil {
+			t.Gradient, t.mean, t.square = zeros[T](rows, cols), zeros[T](rows, cols).Data, zeros[T](rows, cols).Data
+		}
+	}
 }
 
 // An Array is one part of the state that training needs in order to continue.
@@ -51,7 +60,8 @@ type Array[T Real] struct {
 	Data       []T `json:"-"`
 }
 
-// State lists the values of the tensors, and Adam's moments. Stored models use these names.
+// State lists the values of the tensors, and Adam's moments, which have no Data
+// before MakeTrainable. Stored models use these names.
 func (ps *Parameters[T]) State() (arrays []Array[T]) {
 	for _, t := range ps.Tensors {
 		rows, cols := t.Value.Rows, t.Value.Cols

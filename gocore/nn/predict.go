@@ -9,7 +9,8 @@ import (
 	"graphmover/gocore/work"
 )
 
-// predictionBatch is large enough to share most colours, and fixed so that threads change no result.
+// predictionBatch is about the most graphs in a batch: enough to share most
+// colours, and fixed so that threads change no result.
 const predictionBatch = 128
 
 var errOverflow = errors.New("the network's numbers overflowed; the graphs or their features are far larger than in training")
@@ -35,7 +36,8 @@ func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T]
 	if m.Readout.Prepare(shared); shared.Err() != nil {
 		return shared.Err()
 	}
-	batches := slices.Collect(slices.Chunk(count(data.Len()), predictionBatch))
+	size := data.Len()/(data.Len()/predictionBatch+1) + 1
+	batches := slices.Collect(slices.Chunk(count(data.Len()), size))
 	workersEach := max(pool.Size()/max(len(batches), 1), 1)
 	return pool.Each(ctx, len(batches), func() work.Task {
 		p, batch := NewPass[T](), newMinibatch(data)

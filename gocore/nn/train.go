@@ -45,6 +45,7 @@ func (m *Model[T]) Train(ctx context.Context, pool work.Pool, t Training, data, 
 		}
 	}
 	pool.Progress.Expect(t.Epochs)
+	m.MakeTrainable()
 	trainer := trainer[T]{m, t, pool, NewPass[T](), newMinibatch(data)}
 	for epoch, best, bestLoss := 0, 0, math.Inf(1); epoch < t.Epochs; epoch++ {
 		record, err := trainer.epoch(ctx, epoch)
@@ -171,6 +172,7 @@ func (m *Model[T]) Loss(ctx context.Context, data *Data[T]) (float64, error) {
 	if err := data.prepare(ctx, m.Architecture); err != nil {
 		return 0, err
 	}
+	m.MakeTrainable()
 	t := trainer[T]{Model: m, pass: NewPass[T](), batch: newMinibatch(data)}
 	t.pass.Restart(ctx, 1, true)
 	return t.backpropagate(count(data.Len())).Loss, t.pass.Err()

@@ -153,8 +153,7 @@ const deepest = -1e300
 
 func (e *Entropic) startFromCosts(least, greatest, reg float64) {
 	if lambda := 1 / reg; max(-least, greatest)*lambda < -deepest {
-		clear(e.logKernel)
-		e.flat.Mix(e.logKernel, e.Cost, 0, -lambda)
+		e.flat.Scale(e.logKernel, e.Cost, -lambda)
 		return
 	}
 	for k, cost := range e.Cost {

@@ -36,8 +36,7 @@ func (n *newton) step(ctx context.Context, e *Entropic, misplaced float64, budge
 	copy(n.savedU, e.u)
 	copy(n.savedV, e.v)
 	for length, tries := 1.0, 0; tries < halvings; length, tries = length/2, tries+1 {
-		clear(n.scaled)
-		e.flat.Mix(n.scaled, n.move, 0, length)
+		e.flat.Scale(n.scaled, n.move, length)
 		e.flat.Exp(n.scaled, n.scaled)
 		e.flat.Multiply(e.v, n.savedV, n.scaled, 1)
 		e.fitRows()

@@ -69,8 +69,7 @@ func (s *Sinkhorn[T]) rows() int { return len(s.A) / vec.Width[T]() }
 // Run makes that many iterations. With record, it keeps what [Sinkhorn.Gradient] needs.
 func (s *Sinkhorn[T]) Run(ctx context.Context, lambda T, iterations int, record bool) error {
 	s.lambda = lambda
-	clear(s.logKernel)
-	s.flat.Mix(s.logKernel, s.Cost, 0, -lambda)
+	s.flat.Scale(s.logKernel, s.Cost, -lambda)
 	s.begin()
 	if record {
 		s.tape.reset(s, iterations)

@@ -2,42 +2,42 @@ package wgdl
 
 import "graphmover/gocore/nn"
 
-// A tile is the transport problems of a few clouds with keysPerTile keys, one to a lane.
-const keysPerTile = 4
+// Sinkhorn solves a tile of problems at once, one to a lane. Keys fill its lanes in quads.
+const quadKeys = 4
 
 // anchors is the points of all keys, laid out so that one matrix product gives
-// squared distances in the order that tiles need: by tile, then node, then key.
+// squared distances in the order that tiles need: by quad, then node, then key.
 //
 // It uses |q - k|² = (q, |q|², 1) · (-2k, 1, |k|²).
 type anchors[T nn.Real] struct {
 	nodes, dimensions int
 
 	points      nn.Matrix[T] // Key after key, as the encoder gave them.
-	rows        nn.Matrix[T] // (-2k, 1, |k|²). Those of keys that only fill the last tile are zero.
+	rows        nn.Matrix[T] // (-2k, 1, |k|²). Those of keys that only fill the last quad are zero.
 	cols, dCols nn.Matrix[T] // The transpose of rows, and its gradient.
 	dRows       nn.Matrix[T]
 }
 
 func newAnchors[T nn.Real](p *nn.Pass[T], keys, nodes, dimensions int) anchors[T] {
-	places := (keys + keysPerTile - 1) / keysPerTile * keysPerTile * nodes
+	places := (keys + quadKeys - 1) / quadKeys * quadKeys * nodes
 	return anchors[T]{
 		nodes: nodes, dimensions: dimensions,
 		points: p.Matrix(keys*nodes, dimensions), rows: p.Zeros(places, dimensions+2), dCols: p.Zeros(dimensions+2, places),
 	}
 }
 
-// span returns the number of places in a tile.
-func (a *anchors[T]) span() int { return a.nodes * keysPerTile }
+// span returns the number of places in a quad.
+func (a *anchors[T]) span() int { return a.nodes * quadKeys }
 
 func (a *anchors[T]) place(key, node int) int {
-	return key/keysPerTile*a.span() + node*keysPerTile + key%keysPerTile
+	return key/quadKeys*a.span() + node*quadKeys + key%quadKeys
 }
 
 func (a *anchors[T]) set(p *nn.Pass[T], key int, points nn.Matrix[T]) {
 	copy(a.points.Data[key*len(points.Data):], points.Data)
 	for node := range a.nodes {
 		point, row := points.Row(node), a.rows.Row(a.place(key, node))
-		p.Mix(row[:a.dimensions], point, 0, -2)
+		p.Scale(row[:a.dimensions], point, -2)
 		row[a.dimensions], row[a.dimensions+1] = 1, p.Dot(point, point)
 	}
 }

@@ -9,6 +9,7 @@ package wgdl
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"graphmover/gocore/internal/vec"
@@ -47,6 +48,7 @@ type dictionary[T nn.Real] struct {
 	keys                []key[T]
 
 	anchors anchors[T]
+	uniform []T // The weights of a key's nodes, in every lane.
 	solvers sync.Pool
 	tiles   vec.Tiles[T]
 	flat    vec.Flat[T]
@@ -62,6 +64,7 @@ func Readout[T nn.Real](s Settings) func(*nn.Model[T]) nn.Readout[T] {
 			adjacency: m.New("keys.adjacency", nn.Undecayed, n, s.KeyNodes*(s.KeyNodes-1)/2),
 			encoder:   nn.NewEncoder(&m.Parameters, "keys.encoder", nn.Buffer, m.Architecture),
 			leader:    m.Encoder,
+			uniform:   slices.Repeat([]T{1 / T(s.KeyNodes)}, s.KeyNodes*vec.Width[T]()),
 			solvers:   sync.Pool{New: func() any { return ot.NewSinkhorn[T]() }},
 			tiles:     vec.TileKernels[T](vec.Active()),
 			flat:      vec.FlatKernels[T](vec.Active()),
@@ -119,9 +122,9 @@ func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
 	d.encoder.PrepareBackward(p)
 	d.anchors.finishGradient(p)
 	p.Each(len(d.keys), func(_ context.Context, k int) error {
-		own := dPoints.Band(k*d.KeyNodes, (k+1)*d.KeyNodes)
+		own := d.nodesOf(k, dPoints)
 		d.anchors.addGradient(p, k, own)
-		d.keys[k].backward(own)
+		d.keys[k].backward(own, d.nodesOf(k, d.features.Gradient), d.adjacency.Gradient.Row(k))
 		return d.keys[k].pass.Err()
 	})
 	return loss, ratio

@@ -9,8 +9,8 @@ import (
 
 // A key is one graph of the dictionary: views of its part of the tensors, and a Pass of its own.
 type key[T nn.Real] struct {
-	features, dFeatures nn.Matrix[T]
-	triangle, dTriangle []T
+	features nn.Matrix[T]
+	triangle []T
 
 	pass            *nn.Pass[T]
 	matrix, dMatrix nn.Matrix[T] // Adjacency + identity, in full.
@@ -18,12 +18,12 @@ type key[T nn.Real] struct {
 }
 
 func (d *dictionary[T]) newKey(k int) key[T] {
-	top, bottom := k*d.KeyNodes, (k+1)*d.KeyNodes
-	return key[T]{
-		features: d.features.Value.Band(top, bottom), dFeatures: d.features.Gradient.Band(top, bottom),
-		triangle: d.adjacency.Value.Row(k), dTriangle: d.adjacency.Gradient.Row(k),
-		pass: nn.NewPass[T](),
-	}
+	return key[T]{features: d.nodesOf(k, d.features.Value), triangle: d.adjacency.Value.Row(k), pass: nn.NewPass[T]()}
+}
+
+// nodesOf returns key k's rows of a matrix with a row for each node of each key.
+func (d *dictionary[T]) nodesOf(k int, m nn.Matrix[T]) nn.Matrix[T] {
+	return m.Band(k*d.KeyNodes, (k+1)*d.KeyNodes)
 }
 
 // edge returns the place in the upper triangle, taken row by row, of nodes i < j.
@@ -88,20 +88,20 @@ func (k *key[T]) encode(ctx context.Context, encoder nn.Network[T], training boo
 
 // Aggregate implements [nn.Graph].
 func (k *key[T]) Aggregate(p *nn.Pass[T], _ int, scale T, x nn.Matrix[T]) (nn.Matrix[T], nn.Backward[T]) {
-	scaled := p.Zeros(x.Rows, x.Rows)
-	p.Mix(scaled.Data, k.matrix.Data, 0, scale)
+	scaled := p.Matrix(x.Rows, x.Rows)
+	p.Scale(scaled.Data, k.matrix.Data, scale)
 	return p.Product(scaled, x), func(dy nn.Matrix[T]) nn.Matrix[T] {
 		p.Mix(k.dMatrix.Data, p.Product(dy, p.Transposed(x)).Data, 1, scale)
 		return p.Product(scaled, dy)
 	}
 }
 
-func (k *key[T]) backward(dPoints nn.Matrix[T]) {
-	k.pass.Mix(k.dFeatures.Data, k.back(dPoints).Data, 1, 1)
+func (k *key[T]) backward(dPoints, dFeatures nn.Matrix[T], dTriangle []T) {
+	k.pass.Mix(dFeatures.Data, k.back(dPoints).Data, 1, 1)
 	n := k.features.Rows
 	for i := range n {
 		for j := i + 1; j < n; j++ {
-			k.dTriangle[k.edge(i, j)] += k.dMatrix.Data[i*n+j] + k.dMatrix.Data[j*n+i]
+			dTriangle[k.edge(i, j)] += k.dMatrix.Data[i*n+j] + k.dMatrix.Data[j*n+i]
 		}
 	}
 }

@@ -4,21 +4,22 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"unsafe"
 
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/nn"
 	"graphmover/gocore/ot"
 )
 
-// A group is the clouds that share tiles, with their points one after another.
+// A group is a few clouds, largest first, that make one task, with their points one after another.
 type group[T nn.Real] struct {
 	clouds    []int
 	starts    []int // By cloud, and one more: its first row.
 	weights   []T   // By row.
-	firstTile int
+	firstQuad int
 
 	queries nn.Matrix[T] // (q, |q|², 1); see anchors.
-	costs   nn.Matrix[T] // To the anchors from firstTile on. In training it ends up as the derivative of their transport costs.
+	costs   nn.Matrix[T] // To the anchors from firstQuad on. In training it ends up as the derivative of their transport costs.
 }
 
 // transport returns the cost from each cloud to each key. With upper, cloud k is
@@ -44,7 +45,7 @@ func (d *dictionary[T]) transport(p *nn.Pass[T], points nn.Matrix[T], clouds []n
 		dPoints := p.Zeros(points.Rows, points.Cols)
 		for k, g := range groups {
 			for i := range dCols[k].Rows {
-				p.Mix(d.anchors.dCols.Row(i)[g.firstTile*d.anchors.span():], dCols[k].Row(i), 1, 1)
+				p.Mix(d.anchors.dCols.Row(i)[g.firstQuad*d.anchors.span():], dCols[k].Row(i), 1, 1)
 			}
 			for c, cloud := range g.clouds {
 				for i, point := range clouds[cloud].Points {
@@ -66,17 +67,17 @@ func (d *dictionary[T]) makeGroups(p *nn.Pass[T], points nn.Matrix[T], clouds []
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(clouds[b].Points), len(clouds[a].Points)) })
 
-	for members := range slices.Chunk(order, vec.Width[T]()/keysPerTile) {
+	for members := range slices.Chunk(order, vec.Width[T]()/quadKeys) {
 		g := group[T]{clouds: members, starts: []int{0}}
 		for c, cloud := range members { // A graph with no nodes is one point, the origin.
 			g.starts = append(g.starts, g.starts[c]+max(len(clouds[cloud].Points), 1))
 		}
 		if upper {
-			g.firstTile = members[0] / keysPerTile
+			g.firstQuad = members[0] / quadKeys
 		}
 		rows := g.starts[len(members)]
 		g.weights, g.queries = p.Matrix(1, rows).Data, p.Zeros(rows, d.dimensions+2)
-		g.costs = p.Matrix(rows, d.anchors.rows.Rows-g.firstTile*d.anchors.span())
+		g.costs = p.Matrix(rows, d.anchors.rows.Rows-g.firstQuad*d.anchors.span())
 		for c, cloud := range members {
 			g.weights[g.starts[c]], g.queries.Row(g.starts[c])[d.dimensions+1] = 1, 1
 			for i, term := range clouds[cloud].Points {
@@ -91,60 +92,74 @@ func (d *dictionary[T]) makeGroups(p *nn.Pass[T], points nn.Matrix[T], clouds []
 	return groups
 }
 
+// A slot is the lanes of a tile that compare one cloud of a group with one quad of keys.
+type slot struct{ cloud, quad int }
+
 func (d *dictionary[T]) solveGroup(ctx context.Context, g *group[T], out nn.Matrix[T], training bool) error {
 	s := d.solvers.Get().(*ot.Sinkhorn[T])
 	defer d.solvers.Put(s)
-	width, height, span, cols := vec.Width[T](), g.starts[1], d.anchors.span(), d.anchors.cols
-	d.tiles.Product(g.costs, g.queries, cols.Block(0, cols.Rows, g.firstTile*span, cols.Cols), false, false)
+	width, span, cols := vec.Width[T](), d.anchors.span(), d.anchors.cols
+	d.tiles.Product(g.costs, g.queries, cols.Block(0, cols.Rows, g.firstQuad*span, cols.Cols), false, false)
 
-	// Slots without a cloud repeat the last, and rows without a point repeat the last with no weight.
-	rowOf := func(slot, i int) (row int, real bool) {
-		c := min(slot, len(g.clouds)-1)
-		return min(g.starts[c]+i, g.starts[c+1]-1), g.starts[c]+i < g.starts[c+1]
-	}
-	s.Reset(height, d.KeyNodes, false)
-	for k := range s.B {
-		s.B[k] = 1 / T(d.KeyNodes)
-	}
-	for k := range s.A {
-		row, real := rowOf(k%width/keysPerTile, k/width)
-		if s.A[k] = 0; real {
-			s.A[k] = g.weights[row]
+	// Cloud by cloud, so that most tiles need no padding.
+	var slots []slot
+	for cloud := range g.clouds {
+		for quad := range g.costs.Cols / span {
+			slots = append(slots, slot{cloud, quad})
 		}
 	}
-	copy(s.U, s.A) // The paper starts from 1 for each node.
-
-	for tile := 0; tile*span < g.costs.Cols; tile++ {
-		for k := range height * width / keysPerTile {
-			i, slot := k/(width/keysPerTile), k%(width/keysPerTile)
-			row, _ := rowOf(slot, i)
-			copyQuads(s.Cost[i*len(s.B)+slot*keysPerTile:], width, g.costs.Row(row)[tile*span:], keysPerTile, d.KeyNodes)
-		}
+	for tile := range slices.Chunk(slots, width/quadKeys) {
+		d.fillTile(s, g, tile)
 		if err := s.Run(ctx, T(d.Lambda), d.Iterations, training); err != nil {
 			return err
 		}
 		costs := s.Costs()
-		for slot, cloud := range g.clouds {
-			copy(out.Row(cloud)[(g.firstTile+tile)*keysPerTile:], costs[slot*keysPerTile:][:keysPerTile])
+		for k, slot := range tile {
+			copy(out.Row(g.clouds[slot.cloud])[(g.firstQuad+slot.quad)*quadKeys:], costs[k*quadKeys:][:quadKeys])
 		}
 		if !training {
 			continue
 		}
 		s.Gradient()
-		for slot := range g.clouds {
-			for row := g.starts[slot]; row < g.starts[slot+1]; row++ {
-				from := (row-g.starts[slot])*len(s.B) + slot*keysPerTile
-				copyQuads(g.costs.Row(row)[tile*span:], keysPerTile, s.Cost[from:], width, d.KeyNodes)
+		for k, slot := range tile {
+			for i := range g.size(slot.cloud) {
+				derivatives := g.costs.Row(g.starts[slot.cloud] + i)[slot.quad*span:]
+				copyQuads(derivatives, quadKeys, s.Cost[i*len(s.B)+k*quadKeys:], width, d.KeyNodes)
 			}
 		}
 	}
 	return nil
 }
 
-// copyQuads copies n runs of keysPerTile values, which lie a step apart.
+func (g *group[T]) size(cloud int) int { return g.starts[cloud+1] - g.starts[cloud] }
+
+// fillTile pads by repeating the last slot, and the last point of a cloud with no weight.
+func (d *dictionary[T]) fillTile(s *ot.Sinkhorn[T], g *group[T], tile []slot) {
+	width, height := vec.Width[T](), g.size(tile[0].cloud)
+	s.Reset(height, d.KeyNodes, false)
+	for i := range height {
+		for k := range width / quadKeys {
+			slot, weight := tile[min(k, len(tile)-1)], T(0)
+			row := g.starts[slot.cloud] + min(i, g.size(slot.cloud)-1)
+			if i < g.size(slot.cloud) {
+				weight = g.weights[row]
+			}
+			*(*[quadKeys]T)(s.A[i*width+k*quadKeys:]) = [quadKeys]T{weight, weight, weight, weight}
+			copyQuads(s.Cost[i*len(s.B)+k*quadKeys:], width, g.costs.Row(row)[slot.quad*d.anchors.span():], quadKeys, d.KeyNodes)
+		}
+	}
+	copy(s.U, s.A) // The paper starts from 1 for each node.
+	copy(s.B, d.uniform)
+}
+
+// copyQuads copies n runs of quadKeys values, which lie a step apart.
+//
+//go:noinline
 func copyQuads[T nn.Real](dst []T, dstStep int, src []T, srcStep, n int) {
+	_, _ = dst[(n-1)*dstStep+quadKeys-1], src[(n-1)*srcStep+quadKeys-1] // One bounds check for all.
+	to, from, size := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), int(unsafe.Sizeof(dst[0]))
 	for k := range n {
-		*(*[keysPerTile]T)(dst[k*dstStep:]) = [keysPerTile]T(src[k*srcStep:])
+		*(*[quadKeys]T)(unsafe.Add(to, k*dstStep*size)) = *(*[quadKeys]T)(unsafe.Add(from, k*srcStep*size))
 	}
 }
 
@@ -153,12 +168,12 @@ func (d *dictionary[T]) scaleDerivatives(g *group[T], dOut nn.Matrix[T], factors
 	clear(factors)
 	for slot, cloud := range g.clouds {
 		for key, gradient := range dOut.Row(cloud) {
-			for node, place := 0, d.anchors.place(key, 0); node < d.KeyNodes; node, place = node+1, place+keysPerTile {
+			for node, place := 0, d.anchors.place(key, 0); node < d.KeyNodes; node, place = node+1, place+quadKeys {
 				factors[place] = gradient
 			}
 		}
 		for row := g.starts[slot]; row < g.starts[slot+1]; row++ {
-			d.flat.Multiply(g.costs.Row(row), g.costs.Row(row), factors[g.firstTile*d.anchors.span():], 1)
+			d.flat.Multiply(g.costs.Row(row), g.costs.Row(row), factors[g.firstQuad*d.anchors.span():], 1)
 		}
 	}
 }

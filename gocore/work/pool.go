@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
 )
 
@@ -50,17 +49,11 @@ func (p Pool) Each(ctx context.Context, n int, newTask func() Task) error {
 		}
 		return nil
 	}
-	worker := func() {
+	together(min(p.Size(), n), func() {
 		if err := Recover(drain); err != nil {
 			cancel(err)
 		}
-	}
-	var others sync.WaitGroup
-	for range min(p.Size(), n) - 1 {
-		others.Go(worker)
-	}
-	worker()
-	others.Wait()
+	})
 	return context.Cause(ctx)
 }
 

@@ -11,6 +11,9 @@ type Flat[T Real] struct {
 	// Multiply sets dst = x * y * factor.
 	Multiply func(dst, x, y []T, factor T)
 
+	// Scale sets dst = x * factor.
+	Scale func(dst, x []T, factor T)
+
 	// AddProducts sets dst += x * y.
 	AddProducts func(dst, x, y []T)
 
@@ -51,13 +54,19 @@ func Tiny[T Real]() T {
 
 // FlatKernels returns the kernels of a path that the CPU supports.
 func FlatKernels[T Real](path Path) Flat[T] {
-	return nativeOr(path, Flat[T]{multiply[T], addProducts[T], mix[T], divide[T], exp[T], dot[T], rectify[T], adam[T]})
+	return nativeOr(path, Flat[T]{multiply[T], scale[T], addProducts[T], mix[T], divide[T], exp[T], dot[T], rectify[T], adam[T]})
 }
 
 func multiply[T Real](dst, x, y []T, factor T) {
 	x, y = x[:len(dst)], y[:len(dst)]
 	for k := range dst {
 		dst[k] = x[k] * y[k] * factor
+	}
+}
+
+func scale[T Real](dst, x []T, factor T) {
+	for k, x := range x[:len(dst)] {
+		dst[k] = x * factor
 	}
 }
 

@@ -107,6 +107,9 @@ func round64AVX2(strip []int64, x []float64, stride int, lanes int, shrink float
 func multiply32AVX2(dst []float32, x []float32, y []float32, factor float32)
 
 //go:noescape
+func scale32AVX2(dst []float32, x []float32, factor float32)
+
+//go:noescape
 func addProducts32AVX2(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -144,6 +147,9 @@ func subtractByRow32AVX2(byRow []float32, matrix []float32, length int)
 
 //go:noescape
 func multiply64AVX2(dst []float64, x []float64, y []float64, factor float64)
+
+//go:noescape
+func scale64AVX2(dst []float64, x []float64, factor float64)
 
 //go:noescape
 func addProducts64AVX2(dst []float64, x []float64, y []float64)
@@ -305,6 +311,9 @@ func round64AVX512(strip []int64, x []float64, stride int, lanes int, shrink flo
 func multiply32AVX512(dst []float32, x []float32, y []float32, factor float32)
 
 //go:noescape
+func scale32AVX512(dst []float32, x []float32, factor float32)
+
+//go:noescape
 func addProducts32AVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -342,6 +351,9 @@ func subtractByRow32AVX512(byRow []float32, matrix []float32, length int)
 
 //go:noescape
 func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
+
+//go:noescape
+func scale64AVX512(dst []float64, x []float64, factor float64)
 
 //go:noescape
 func addProducts64AVX512(dst []float64, x []float64, y []float64)

@@ -99,8 +99,10 @@ func (t Tiles[T]) Transpose(dst, src Matrix[T]) {
 	if t.transpose != nil && src.Cols >= 8 {
 		rows, cols = src.Rows&^7, src.Cols&^7
 	}
-	for i := 0; i < rows; i += 8 {
-		t.transpose(&dst.Data[i], dst.Stride, &src.Data[i*src.Stride], src.Stride, cols/8)
+	for j := 0; j < cols; j += 16 { // A cache line of src at a time, filling whole lines of dst in turn.
+		for i := 0; i < rows; i += 8 {
+			t.transpose(&dst.Data[j*dst.Stride+i], dst.Stride, &src.Data[i*src.Stride+j], src.Stride, min(2, (cols-j)/8))
+		}
 	}
 	for i := range src.Rows {
 		if i == rows {

@@ -51,6 +51,14 @@ func multiply(m reals) string {
 	return name
 }
 
+func scale(m reals) string {
+	name := m.kernel("scale", "func(dst, x []$T, factor $T)")
+	factor := m.scalar("factor")
+	elementwise(m, []string{"dst", "x"}, func(c cursor) { c.store("dst", m.mul(m.fresh(), c.load("x"), factor)) })
+	m.ret()
+	return name
+}
+
 func addProducts(m reals) string {
 	name := m.kernel("addProducts", "func(dst, x, y []$T)")
 	elementwise(m, []string{"dst", "x", "y"}, func(c cursor) {
@@ -88,19 +96,24 @@ func divide(m reals) string {
 func exp(m reals) string {
 	name := m.kernel("exp", "func(dst, x []$T)")
 	mantissaBits, degree := sized(m, 0, 23, 52), sized(m, 0, 6, 13)
-	shifter := m.constant(math.Ldexp(1.5, mantissaBits)) // Adding it leaves a whole number in the low bits.
-	ln2High := sized(m, 0, 0x1.63p-1, 0x1.62e42feep-1)   // Few enough bits that n times it is exact.
-	ln2Low := sized(m, 0, math.Ln2-0x1.63p-1, math.Ln2-0x1.62e42feep-1)
-	floor := m.constant(math.Log(m.tiny()))
+	shifter := m.hoisted(math.Ldexp(1.5, mantissaBits)) // Adding it leaves a whole number in the low bits.
+	floor, log2E := m.hoisted(math.Log(m.tiny())), m.hoisted(math.Log2E)
+	// The first part of ln 2 has few enough bits that n times it is exact.
+	ln2High := m.hoisted(-sized(m, 0, 0x1.63p-1, 0x1.62e42feep-1))
+	ln2Low := m.hoisted(-sized(m, 0, math.Ln2-0x1.63p-1, math.Ln2-0x1.62e42feep-1))
+	var coefficients []vector
+	for power := degree; power >= 0; power-- {
+		coefficients = append(coefficients, m.hoisted(1/math.Gamma(float64(power+1))))
+	}
 	elementwise(m, []string{"dst", "x"}, func(c cursor) {
 		x := c.load("x")
 		r := m.max(m.fresh(), x, floor)
-		shifted := m.addProduct(m.move(m.fresh(), shifter), r, m.constant(math.Log2E))
+		shifted := m.addProduct(m.move(m.fresh(), shifter), r, log2E)
 		n := m.sub(m.fresh(), shifted, shifter)
-		m.addProduct(m.addProduct(r, n, m.constant(-ln2High)), n, m.constant(-ln2Low))
-		sum := m.move(m.fresh(), m.constant(1/math.Gamma(float64(degree+1))))
-		for power := degree - 1; power >= 0; power-- {
-			m.horner(sum, r, m.constant(1/math.Gamma(float64(power+1))))
+		m.addProduct(m.addProduct(r, n, ln2High), n, ln2Low)
+		sum := m.move(m.fresh(), coefficients[0])
+		for _, coefficient := range coefficients[1:] {
+			m.horner(sum, r, coefficient)
 		}
 		for _, part := range shifted {
 			sized(m, nil, VPSLLD, VPSLLQ)(U8(mantissaBits), part, part)

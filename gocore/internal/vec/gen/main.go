@@ -51,7 +51,7 @@ func emit(lanes func(bytes int) machine, list func(set string, kernels ...string
 	list("Grid", valueRange(doubles), round(doubles))
 	singles := reals{lanes(4)}
 	for _, m := range []reals{singles, doubles} {
-		list("Flat["+m.laneType()+"]", multiply(m), addProducts(m), mix(m), divide(m), exp(m), dot(m), rectify(m), adam(m))
+		list("Flat["+m.laneType()+"]", multiply(m), scale(m), addProducts(m), mix(m), divide(m), exp(m), dot(m), rectify(m), adam(m))
 		list("Lines["+m.laneType()+"]", rowDots(m), colDots(m), rowMaxima(m), subtractColMaxima(m), subtractByRow(m))
 	}
 	list("Tiles[float32]", productTiles(singles), transpose(singles))

@@ -71,6 +71,14 @@ func (m reals) constant(value float64) vector {
 	return m.at(constants[name])
 }
 
+// hoisted is a constant for use in a loop: in a register, where there are enough of them.
+func (m reals) hoisted(value float64) vector {
+	if m.avx512 {
+		return m.move(m.fresh(), m.constant(value))
+	}
+	return m.constant(value)
+}
+
 // selectFirst selects the first n lanes.
 func (m reals) selectFirst(n Register) mask {
 	lanes := m.firstLanes(n)
