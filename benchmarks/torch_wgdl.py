@@ -55,7 +55,9 @@ class TorchWGDL:
             [arrays[f"{prefix}.{depth}.weight"] for depth in range(3)]
             for prefix in ("encoder", "keys.encoder")
         )
-        weights = self.encoder + [v for k, v in arrays.items() if k.startswith(("head.0", "head.1"))]
+        weights = self.encoder + [
+            v for k, v in arrays.items() if k.startswith(("head.0", "head.1"))
+        ]
         keys = [arrays["keys.features"], arrays["keys.adjacency"]]
         self.trained = [tensor.requires_grad_() for tensor in weights + keys]
         groups = [{"params": weights, "weight_decay": classifier.weight_decay}, {"params": keys}]
@@ -125,7 +127,9 @@ class TorchWGDL:
         uniform = torch.full([len(i), keys.shape[1], 1], 1 / keys.shape[1])
         upper = torch.zeros(n, n)
         upper[i, j] = self.sinkhorn(squared_distances(keys[i], keys[j]), uniform)
-        blocks = (upper + upper.T + 1e9 * torch.eye(n)).view(-1, per_class, n // per_class, per_class)
+        blocks = (upper + upper.T + 1e9 * torch.eye(n)).view(
+            -1, per_class, n // per_class, per_class
+        )
         c, d = torch.triu_indices(len(blocks), len(blocks))
         costs = self.sinkhorn(blocks[c, :, d], torch.full([len(c), per_class, 1], 1 / per_class))
         return costs[c != d].sum() / costs.sum()

@@ -30,10 +30,16 @@ func (b blob) size() (size int) {
 	return size
 }
 
-func (b blob) write(packed []byte) {
+// write fills packed[from:to], and perhaps some lengths outside that.
+func (b blob) write(packed []byte, from, to int) {
+	at := 0
 	for _, s := range b {
-		binary.NativeEndian.PutUint64(packed, uint64(len(s.get())))
-		packed = packed[footprint(copy(packed[8:], s.get())):]
+		bytes, start := s.get(), at+8
+		binary.NativeEndian.PutUint64(packed[at:], uint64(len(bytes)))
+		if low, high := max(from, start), min(to, start+len(bytes)); low < high {
+			copy(packed[low:high], bytes[low-start:])
+		}
+		at += footprint(len(bytes))
 	}
 }
 

@@ -78,10 +78,10 @@ func ResultSize(job int64) (int, error) {
 	})
 }
 
-// CopyResult writes a finished job's result into an array of bytes.
-func CopyResult(job, out int64) (bool, error) {
+// CopyResult writes a range of a finished job's result into an array of bytes.
+func CopyResult(job, out int64, from, to int) (bool, error) {
 	return inspect(job, func(t *task) (bool, error) {
-		t.result.write(view[byte](out))
+		t.result.write(view[byte](out), from, to)
 		return true, nil
 	})
 }

@@ -35,7 +35,13 @@ func source(x, y int64, reg float64) pairwise.Source {
 
 // batchOf reads a table of the ids of the arrays of a [graph.Lists], whose names are one to a line.
 func batchOf(table int64, names string) (*graph.Batch, error) {
-	id := view[int64](table)
+	id, nodes := view[int64](table), 0.0
+	for _, n := range view[int32](id[0]) {
+		nodes += float64(n)
+	}
+	if err := work.CheckMemory(8*(nodes+float64(len(view[int32](id[3])))), "arranging the graphs"); err != nil {
+		return nil, err
+	}
 	return graph.NewBatch(graph.Lists{
 		Nodes: view[int32](id[0]), Edges: view[int32](id[1]), Directed: view[bool](id[2]), Ends: view[int32](id[3]),
 		NodeLabels: view[int32](id[4]), EdgeLabels: view[int32](id[5]), Names: strings.Split(names, "\n"),

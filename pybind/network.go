@@ -97,9 +97,8 @@ func Train(job int64, workers int, designText, trainingText, names string, train
 			exchange(model, state, load)
 		} else {
 			model.Initialise(data, settings.Seed)
-			exchange(model, state, save)
 		}
-		return nil, model.Train(ctx, pool, settings, data, held, func(record nn.Record, keep bool) {
+		err = model.Train(ctx, pool, settings, data, held, func(record nn.Record, keep bool) {
 			if keep {
 				exchange(model, state, save)
 				count[0], count[1] = int64(model.Epochs), int64(model.Steps)
@@ -107,6 +106,10 @@ func Train(job int64, workers int, designText, trainingText, names string, train
 			records[count[2]] = record
 			count[2]++
 		})
+		if err == nil && settings.Epochs == 0 {
+			exchange(model, state, save)
+		}
+		return nil, err
 	})
 }
 

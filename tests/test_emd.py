@@ -70,6 +70,27 @@ def test_rounding_in_the_weights_never_pays_a_forbidden_cost(allowed):
         assert cost == pytest.approx(0.3 * allowed, abs=1e-14)
 
 
+def test_duals_survive_forbidden_cells_beside_vanishing_weights():
+    x = np.arange(100.0)
+    M = np.where(np.abs(x[:, None] - x) > 10, 1e30, (x[:, None] - x) ** 2)
+    a, b = (w / w.sum() for w in (np.exp(-((x - mean) ** 2) / 32) for mean in (45, 47)))
+    for problem in (a, b, M), ([1, 0], [1, 0], [[1, 1e30], [1e30, -2]]):
+        result = gm.ot.emd(*problem)
+        assert problem[0] @ result.u + problem[1] @ result.v == pytest.approx(result.cost, 1e-9)
+        assert (result.u[:, None] + result.v <= np.add(problem[2], 1e-9)).all()
+
+
+def test_a_huge_cost_that_every_plan_pays_does_not_blur_the_others():
+    plan = gm.ot.emd(None, None, [[-1e30, 0, 0], [0, 5, 1], [0, 1, 5]]).plan
+    assert plan.argmax(1).tolist() == [0, 2, 1]
+    for line in np.s_[0], np.s_[:, 0]:
+        M = np.random.default_rng(4).random((30, 30))
+        M[line] = 0
+        expected = linear_sum_assignment(M)[1]
+        M[line] = 1e30
+        assert_array_equal(gm.ot.emd(None, None, M).plan.argmax(1), expected)
+
+
 def test_float32_weights_balance():
     a, b = np.full(7, 1 / 7, np.float32), np.full(3, 1 / 3)
     assert gm.ot.emd(a, b, np.ones((7, 3))).cost == pytest.approx(1, abs=1e-6)

@@ -99,11 +99,19 @@ def test_a_pair_too_large_for_memory_is_refused():
     run_script("""
         import resource, pytest
         giants = [gm.Graph([], range(k, k + 60_000)) for k in (0, 1)]
+        def allow(headroom):
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + headroom, resource.RLIM_INFINITY))
+        allow(2**29)
+        with pytest.raises(MemoryError, match="address space"):
+            gm.WWLS().distances([chain("C")])
+        allow(2**32)
         gm.WWLS().distances([chain("C")])
-        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
+        allow(2**30)
         with pytest.raises(MemoryError, match="comparing the two largest graphs"):
             gm.WWLS().distances(giants)
+        with pytest.raises(MemoryError, match="arranging the graphs"):
+            gm.WWLS().distances([gm.Graph(n_nodes=1_000_000)] * 400)
         with pytest.raises(MemoryError, match="20,000 by 20,000 matrix"):
             gm.WWLS().distances([chain("C")] * 20_000)
     """)

@@ -44,7 +44,7 @@ def write(folder, files):
         lambda text: text.replace(", ", " "),
         lambda text: text.replace(", ", ";").replace(".", ","),
         lambda text: re.sub(r"[-\d.]+", r'"\g<0>"', text),
-        lambda text: "Exported on 2 May\n\nsource, target\n" + text,
+        lambda text: "Exported on 2 May\n\nnode_1, node_2\n" + text,
     ],
 )
 def test_files_as_people_save_them(tmp_path, resave):
@@ -99,6 +99,8 @@ def test_no_edges_and_no_target(tmp_path):
         ("A", "1, 2\n2\n", "line 2: it has 1 values, not 2"),
         ("A", "1, 2, 3\n", "line 1: it has 3 values, not 2"),
         ("A", "1, 2\n, 2, 1\n", "line 2: it has an empty cell"),
+        ("A", "1-2\n2, 3\n", "line 1: '1-2' is not a number"),
+        ("A", "(1, 2)\n2, 3\n", "line 1: '(1' is not a number"),
         ("A", "x, 2\n", "line 1: 'x' is not a number"),
         ("A", "1, 2.5\n", "line 1: 2.5 is not an integer"),
         ("graph_indicator", "1\n0\n", "line 2: graph ids start at 1"),

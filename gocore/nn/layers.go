@@ -113,11 +113,8 @@ func (a aggregation[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]
 }
 
 // A standardiser gives each column mean 0 and variance 1: over the batch in
-// training, and by running averages of those statistics afterwards.
-type standardiser[T Real] struct {
-	mean, variance *Tensor[T]
-	steps          *int
-}
+// training, and otherwise by the statistics that [Model.calibrate] has stored.
+type standardiser[T Real] struct{ mean, variance *Tensor[T] }
 
 // Forward implements [Layer].
 func (s standardiser[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
@@ -133,9 +130,6 @@ func (s standardiser[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T
 	}
 	if p.Training {
 		variance = columnMeans(p, y, y)
-		rate := max(0.1, 1/T(*s.steps+1))
-		p.Mix(s.mean.Value.Data, mean, 1-rate, rate)
-		p.Mix(s.variance.Value.Data, variance, 1-rate, rate)
 	}
 	overDeviation := p.Matrix(1, x.Cols).Data
 	for j := range overDeviation {

@@ -90,7 +90,7 @@ func NewModel[T Real](a Architecture, newReadout func(*Model[T]) Readout[T]) *Mo
 	m.Readout = newReadout(m)
 	width := m.Readout.Width()
 	if a.Standardise {
-		m.Head = Network[T]{standardiser[T]{m.New("head.mean", Buffer, 1, width), m.New("head.variance", Buffer, 1, width), &m.Steps}}
+		m.Head = Network[T]{standardiser[T]{m.New("head.mean", Buffer, 1, width), m.New("head.variance", Buffer, 1, width)}}
 	}
 	m.Head = append(m.Head,
 		newLinear(&m.Parameters, "head.0", Weight, width, a.HeadWidth, true),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"graphmover/gocore/work"
@@ -21,7 +22,7 @@ func (m *Model[T]) Predict(ctx context.Context, pool work.Pool, data *Data[T], p
 		return err
 	}
 	pool.Progress.Expect(data.Len())
-	return m.evaluate(ctx, pool, NewPass[T](), data, func(g int, vector, logits []T) {
+	return m.evaluate(ctx, pool, NewPass[T](), data, count(data.Len()), func(g int, vector, logits []T) {
 		softmax(probabilities[g*len(logits):], logits)
 		for k, value := range vector {
 			vectors[g*len(vector)+k] = float64(value)
@@ -30,14 +31,14 @@ func (m *Model[T]) Predict(ctx context.Context, pool work.Pool, data *Data[T], p
 	})
 }
 
-// evaluate visits every graph's outputs, from any thread.
-func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T], data *Data[T], visit func(g int, vector, logits []T)) error {
+// evaluate visits the outputs of some graphs, from any thread.
+func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T], data *Data[T], graphs []int, visit func(g int, vector, logits []T)) error {
 	shared.Restart(ctx, pool.Workers, false)
 	if m.Readout.Prepare(shared); shared.Err() != nil {
 		return shared.Err()
 	}
-	size := data.Len()/(data.Len()/predictionBatch+1) + 1
-	batches := slices.Collect(slices.Chunk(count(data.Len()), size))
+	size := len(graphs)/(len(graphs)/predictionBatch+1) + 1
+	batches := slices.Collect(slices.Chunk(graphs, size))
 	workersEach := max(pool.Size()/max(len(batches), 1), 1)
 	return pool.Each(ctx, len(batches), func() work.Task {
 		p, batch := NewPass[T](), newMinibatch(data)
@@ -57,6 +58,37 @@ func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T]
 			return nil
 		}
 	})
+}
+
+// calibrate measures the statistics that the head standardises by. Running averages
+// would not do: the readout's vectors can drift by many deviations within a few steps.
+func (m *Model[T]) calibrate(ctx context.Context, pool work.Pool, shared *Pass[T], data *Data[T]) error {
+	s, ok := m.Head[0].(standardiser[T])
+	if !ok {
+		return nil
+	}
+	const enough = 1024
+	graphs := rand.New(rand.NewPCG(0, 0)).Perm(data.Len())[:min(data.Len(), enough)]
+	mean, variance := s.mean.Value.Data, s.variance.Value.Data
+	for j := range mean {
+		mean[j], variance[j] = 0, 1
+	}
+	vectors := make([][]T, data.Len())
+	err := m.evaluate(ctx, pool, shared, data, graphs, func(g int, vector, _ []T) { vectors[g] = slices.Clone(vector) })
+	if err != nil {
+		return err
+	}
+	for j := range mean {
+		var sum, squares float64
+		origin := float64(vectors[graphs[0]][j]) // Measuring from a member avoids cancellation.
+		for _, g := range graphs {
+			x := float64(vectors[g][j]) - origin
+			sum, squares = sum+x, squares+x*x
+		}
+		n := float64(len(graphs))
+		mean[j], variance[j] = T(origin+sum/n), T(max(squares/n-sum*sum/n/n, 0))
+	}
+	return nil
 }
 
 func finite[T Real](values []T) bool {

@@ -36,6 +36,9 @@ var errDiverged = errors.New("the loss or its gradient is not finite")
 // Train runs the epochs, and reports each. With Patience, keep says whether the
 // model is the best so far; otherwise it is always true. validation may be nil.
 // After an error the model is in the middle of an epoch, and not to be used.
+//
+// A model is ready to predict after its last epoch, and after any that is validated.
+// Training for 0 epochs readies one that was kept from another.
 func (m *Model[T]) Train(ctx context.Context, pool work.Pool, t Training, data, validation *Data[T], report func(r Record, keep bool)) error {
 	for _, d := range []*Data[T]{data, validation} {
 		if d != nil {
@@ -47,8 +50,14 @@ func (m *Model[T]) Train(ctx context.Context, pool work.Pool, t Training, data, 
 	pool.Progress.Expect(t.Epochs)
 	m.MakeTrainable()
 	trainer := trainer[T]{m, t, pool, NewPass[T](), newMinibatch(data)}
+	if t.Epochs == 0 {
+		return m.calibrate(ctx, pool, trainer.pass, data)
+	}
 	for epoch, best, bestLoss := 0, 0, math.Inf(1); epoch < t.Epochs; epoch++ {
 		record, err := trainer.epoch(ctx, epoch)
+		if err == nil && (validation != nil || epoch == t.Epochs-1) {
+			err = m.calibrate(ctx, pool, trainer.pass, data)
+		}
 		if err == nil && validation != nil {
 			err = trainer.validate(ctx, validation, &record)
 		}
@@ -145,7 +154,7 @@ func (t *trainer[T]) backpropagate(graphs []int) (record Record) {
 
 func (t *trainer[T]) validate(ctx context.Context, data *Data[T], record *Record) error {
 	losses, correct := make([]float64, data.Len()), make([]float64, data.Len())
-	err := t.evaluate(ctx, t.pool, t.pass, data, func(g int, _, logits []T) {
+	err := t.evaluate(ctx, t.pool, t.pass, data, count(data.Len()), func(g int, _, logits []T) {
 		losses[g], correct[g] = data.score(g, logits, make([]float64, len(logits)))
 	})
 	record.ValidationLoss, record.ValidationAccuracy = floats.Sum(losses)/float64(data.Len()), floats.Sum(correct)/float64(data.Len())

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"math/bits"
-	"slices"
 
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/work"
@@ -77,51 +76,6 @@ func (e *EMD) Solve(ctx context.Context, problem Problem) (cost float64, err err
 
 // Forget drops the solver's references to the last problem's slices.
 func (e *EMD) Forget() { e.problem, e.costs = Problem{}, nil }
-
-// cell returns the place in the problem's costs of a cell of the simplex.
-func (e *EMD) cell(row, col int) int {
-	if e.transposed {
-		row, col = col, row
-	}
-	return e.a.index[row]*e.problem.Cols + e.b.index[col]
-}
-
-func (e *EMD) arrangeCosts(ctx context.Context) error {
-	e.costs = e.problem.Cost
-	least, greatest := e.costRange(ctx)
-	if math.IsNaN(least) {
-		return e.problem.nonFiniteCost()
-	}
-	e.rows, e.cols, e.transposed = &e.a, &e.b, len(e.b.index) > 2*len(e.a.index)
-	if e.transposed {
-		e.rows, e.cols = e.cols, e.rows
-	}
-	if rows, cols := len(e.rows.index), len(e.cols.index); e.transposed || rows*cols < len(e.costs) {
-		e.gathered = resize(e.gathered, rows*cols)
-		for row := 0; row < rows && ctx.Err() == nil; row++ {
-			for col := range cols {
-				e.gathered[row*cols+col] = e.costs[e.cell(row, col)]
-			}
-		}
-		e.costs = e.gathered
-		least, greatest = e.costRange(ctx)
-	}
-	e.floor = float64(least * shrink)
-	e.ceiling = float64(greatest*shrink) - e.floor
-	return ctx.Err()
-}
-
-// costRange returns the least and the greatest cost, or NaN if one is not finite.
-func (e *EMD) costRange(ctx context.Context) (least, greatest float64) {
-	least, greatest = math.Inf(1), math.Inf(-1)
-	for run := range slices.Chunk(e.costs, 1<<20) {
-		low, high := e.kernels.Range(run)
-		if least, greatest = min(least, low), max(greatest, high); ctx.Err() != nil {
-			break
-		}
-	}
-	return least, greatest
-}
 
 func (e *EMD) roundCosts(ctx context.Context) error {
 	rows, cols, width := len(e.rows.index), len(e.cols.index), vec.Width[int64]()
@@ -197,20 +151,21 @@ func (e *EMD) Potentials(u, v []float64) {
 	}
 	unscale0, unscale1 := 1/e.scale0, 1/e.scale1/shrink
 	for row, i := range e.rows.index {
-		byRow[i] = float64(float64(e.simplex.RowPotential(row))*unscale0*unscale1) + e.floor/shrink
+		byRow[i] = float64(float64(e.simplex.RowPotential(row))*unscale0*unscale1) + e.floor/shrink + e.rows.offset[row]
 	}
 	for col, j := range e.cols.index {
-		byCol[j] = float64(e.simplex.ColPotential(col)) * unscale0 * unscale1
+		byCol[j] = float64(float64(e.simplex.ColPotential(col))*unscale0*unscale1) + e.cols.offset[col]
 	}
-	// A line without mass takes the greatest potential that is feasible.
+	// A line without mass takes the greatest potential that is feasible, but no more
+	// than a line with mass has: a forbidden cell's cost would swamp the others.
 	for j := range e.b.missing(e.problem.Cols) {
-		v[j] = math.Inf(1)
+		v[j] = v[e.b.index[0]]
 		for _, i := range e.a.index {
 			v[j] = min(v[j], e.problem.row(i)[j]-u[i])
 		}
 	}
 	for i := range e.a.missing(e.problem.Rows) {
-		u[i] = math.Inf(1)
+		u[i] = u[e.a.index[0]]
 		for j, cost := range e.problem.row(i) {
 			u[i] = min(u[i], cost-v[j])
 		}

@@ -8,8 +8,9 @@ import (
 
 // A side is the rows or the columns of a Problem that have mass, in whole units.
 type side struct {
-	index []int
-	mass  []int64
+	index  []int
+	mass   []int64
+	offset []float64 // What has been taken off each of the line's costs.
 }
 
 // roundMasses fills both sides with the same number of units, and returns that
@@ -55,6 +56,8 @@ func (s *side) share(units int64, weights []float64, total float64, n int) {
 			left -= step
 		}
 	}
+	s.offset = resize(s.offset, len(s.index))
+	clear(s.offset)
 }
 
 // missing yields the lines below n that have no mass.

@@ -28,7 +28,14 @@ class Batch(NamedTuple):
 
     @property
     def arrays(self) -> list[NDArray[Any] | None]:
-        return [self.nodes, self.edges, self.directed, self.ends, self.node_labels, self.edge_labels]
+        return [
+            self.nodes,
+            self.edges,
+            self.directed,
+            self.ends,
+            self.node_labels,
+            self.edge_labels,
+        ]
 
     def check_comparable(self, other: Batch, other_name: str) -> None:
         """Refuse to compare labels on one side with degrees on the other."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import mmap
 import os
 import shutil
 import tempfile
@@ -35,11 +36,20 @@ def _load() -> ModuleType:
     global _module, _started
     with _lock:
         if _module is None:
+            _check_address_space()
             _started = True
             module = _load_copy() if _inherited else importlib.import_module(_NAME)
             module.pybind_VectorPath()  # Fails if GRAPHMOVER_SIMD cannot be obeyed.
             _module = module
         return _module
+
+
+def _check_address_space() -> None:
+    """Go reserves over a gigabyte of addresses when it starts, and aborts if it cannot."""
+    try:
+        mmap.mmap(-1, 1500 << 20, mmap.MAP_PRIVATE, prot=0).close()
+    except OSError:
+        raise MemoryError("graphmover needs 1.5 GB of address space; raise `ulimit -v`") from None
 
 
 def _load_copy() -> ModuleType:

@@ -15,6 +15,7 @@ from ._extension import call
 from ._progress import ProgressBar
 
 _POLL_MILLISECONDS = 50
+_COPY_BYTES = 1 << 24  # Between two chances for Ctrl-C.
 
 _numbers = itertools.count(1)
 # A second Ctrl-C can skip a job's clean-up. Its arrays then stay here, safe for Go to write to.
@@ -57,7 +58,8 @@ class Runner:
                 bar.update(call("Done", job), call("Total", job), status())
             bar.update(call("Done", job), call("Total", job), status())
             result = np.empty(call("ResultSize", job), np.uint8)
-            call("CopyResult", job, id(result))
+            for start in range(0, len(result), _COPY_BYTES):
+                call("CopyResult", job, id(result), start, start + _COPY_BYTES)
             return result
         finally:
             call("Finish", job)

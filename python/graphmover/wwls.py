@@ -124,8 +124,10 @@ class WWLS(TransformerMixin, BaseEstimator):
         """Return ``fit(X).transform(X)``, solving each pair once."""
         fitted = self._embed_for_fit(X)
         distances = self._distances(fitted, fitted)
-        self.gamma_, self._fitted = self._learn_gamma(fitted, distances), fitted
-        return self._exponentiate(distances, self.gamma_)
+        gamma = self._learn_gamma(fitted, distances)
+        kernel = self._exponentiate(distances, gamma)
+        self.gamma_, self._fitted = gamma, fitted
+        return kernel
 
     def _settings(self) -> _Settings:
         solver = check_choice("solver", self.solver, ["exact", "sinkhorn"])
@@ -203,5 +205,7 @@ class WWLS(TransformerMixin, BaseEstimator):
 
 
 def _embed(runner: Runner, batch: Batch, settings: _Settings) -> _Embedded:
-    embedding = runner.run("Embed", batch.arrays, batch.names, settings.h, title="Embedding", unit="level")
+    embedding = runner.run(
+        "Embed", batch.arrays, batch.names, settings.h, title="Embedding", unit="level"
+    )
     return _Embedded(settings, batch, embedding)

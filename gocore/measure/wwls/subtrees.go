@@ -56,7 +56,7 @@ func countSubtrees(ctx context.Context, batch *graph.Batch, refinement *wl.Refin
 				return nil, fmt.Errorf("graph %d: its trees have over 2^%d nodes at height %d; h can be at most %d",
 					batch.GraphOf(v), MaxTreeBits, height, height-1)
 			}
-			if err := above.plant(colour, size, &sum); err != nil {
+			if err := above.plant(ctx, colour, size, &sum); err != nil {
 				return nil, err
 			}
 		}
@@ -73,7 +73,7 @@ func countSubtrees(ctx context.Context, batch *graph.Batch, refinement *wl.Refin
 }
 
 // plant moves the accumulated counts into the forest as the tree of a colour.
-func (f *forest) plant(colour int32, size count, sum *accumulator) error {
+func (f *forest) plant(ctx context.Context, colour int32, size count, sum *accumulator) error {
 	start, end := len(f.terms), len(f.terms)+len(sum.touched)
 	if end > cap(f.terms) {
 		if end > math.MaxUint32 {
@@ -82,7 +82,13 @@ func (f *forest) plant(colour int32, size count, sum *accumulator) error {
 		if err := work.CheckMemory(float64(2*end)*float64(unsafe.Sizeof(vec.Term{})), "counting subtrees"); err != nil {
 			return err
 		}
-		f.terms = slices.Grow(f.terms, 2*end-start)
+		grown := make([]vec.Term, 0, 2*end)
+		for run := range slices.Chunk(f.terms, 1<<20) { // Copying gigabytes must stay interruptible.
+			if grown = append(grown, run...); ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+		f.terms = grown
 	}
 	for _, subtree := range sum.touched {
 		f.terms = append(f.terms, sum.counts[subtree].term(subtree))

@@ -43,7 +43,7 @@ class Table:
         started = False
         for number, line in enumerate(io.StringIO(self._text), start=1):
             cells = line.split()
-            started = started or 2 * sum(map(_is_number, cells)) >= len(cells) > 0
+            started = started or (bool(cells) and not _is_title(cells))
             if started and cells:
                 yield number, cells
 
@@ -91,6 +91,12 @@ class Table:
             self.fail(0, f"it has {self.values.shape[1]} values, not {columns}")
         self.require(self.whole(), "{} is not an integer of at most 15 digits")
         return self.values.astype(np.int64).reshape(len(self), columns or self.values.shape[1])
+
+
+def _is_title(cells: list[str]) -> bool:
+    """Tell words from a damaged row of numbers, which must not be passed over."""
+    words = [cell for cell in cells if re.search(r"[^\W\d]", cell) and not _is_number(cell)]
+    return 2 * len(words) > len(cells) or not re.search(r"\w", "".join(cells))
 
 
 def _is_number(cell: str) -> bool:

@@ -141,8 +141,9 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         records: list[list[float]] = []
         try:
             model.train(runner, settings, data, held, records)
-        except BaseException:
+        except (KeyboardInterrupt, ValueError, MemoryError):
             if records:
+                model.train(runner, settings | {"Epochs": 0}, data, None, [])  # To calibrate.
                 self._adopt(model, classes, records, validated=held is not None, warm=warm)
             raise
         self._adopt(model, classes, records, validated=held is not None, warm=warm)

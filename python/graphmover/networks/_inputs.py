@@ -32,7 +32,9 @@ class Inputs:
             raise ValueError("X has no nodes to learn from")
         kinds = {node_input}
         if node_input == "auto":
-            kinds = {k for k in ("labels", "features") for g in present if getattr(g, k) is not None}
+            kinds = {
+                k for k in ("labels", "features") for g in present if getattr(g, k) is not None
+            }
         batch = pack(graphs, use_edge_labels=False)
         labels = sorted(batch.names.split("\n")) if "labels" in kinds else []
         every_degree = _degrees(batch)
