@@ -136,6 +136,7 @@ class TorchWGDL:
 
     def logits(self, samples: Sequence[Sample], keys: Tensor, training: bool) -> Tensor:
         p, z = self.p, self.distances(self.encode_graphs(samples), keys)
+        z = z - z.mean(1, keepdim=True)
         z = F.batch_norm(z, p["head.mean"][0], p["head.variance"][0], training=training, eps=1e-8)
         hidden = torch.addmm(p["head.0.bias"], z, p["head.0.weight"]).relu_()
         return torch.addmm(p["head.1.bias"], hidden, p["head.1.weight"])

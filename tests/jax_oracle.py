@@ -81,6 +81,7 @@ def loss_and_gradients(model, arrays, graphs, y, weights):
         if kind == "WGDLClassifier":
             keys = encode_keys(p)
             z = jnp.stack([to_keys(cloud, keys) for cloud in clouds])
+            z -= z.mean(1, keepdims=True) * model.standardize
             penalty = -model.beta * reward(keys)
         else:
             z = jnp.stack([x.sum(0) if kind == "GINClassifier" else x.mean(0) for x in clouds])

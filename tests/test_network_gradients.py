@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import graphmover as gm
 
-PAPER = {"wd_loss": "paper", "scale_adjacency": False, "standardize": False}
+PAPER = dict(gm.WGDLClassifier.PAPER)
 SMALL = {"keys_per_class": 3, "sinkhorn_iterations": 6}
 
 
@@ -32,7 +32,7 @@ def test_loss_and_gradients_equal_autograd(kind, parameters, features, directed,
             for g in graphs
         ]
     y, weights = np.arange(7) % 3, {0: 1, 1: 3, 2: 0.5}
-    model = kind(
+    model = kind(**parameters).set_params(
         hidden_sizes=(70, 20, 18),
         head_size=9,
         epochs=5,
@@ -41,7 +41,6 @@ def test_loss_and_gradients_equal_autograd(kind, parameters, features, directed,
         class_weight=weights,
         warm_start=True,
         random_state=0,
-        **parameters,
     )
 
     def arrays():

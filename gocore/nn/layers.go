@@ -114,17 +114,34 @@ func (a aggregation[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]
 
 // A standardiser gives each column mean 0 and variance 1: over the batch in
 // training, and otherwise by the statistics that [Model.calibrate] has stored.
-type standardiser[T Real] struct{ mean, variance *Tensor[T] }
+type standardiser[T Real] struct {
+	mean, variance *Tensor[T]
+	centres        bool
+}
+
+// centre subtracts each row's mean, if the layer does that. It is its own backward pass.
+func (s standardiser[T]) centre(rows []T) {
+	for row := range slices.Chunk(rows, s.mean.Value.Cols) {
+		var sum T
+		for j := 0; s.centres && j < len(row); j++ {
+			sum += row[j]
+		}
+		for j := range row {
+			row[j] -= sum / T(len(row))
+		}
+	}
+}
 
 // Forward implements [Layer].
 func (s standardiser[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
 	const epsilon = 1e-8
-	mean, variance := s.mean.Value.Data, s.variance.Value.Data
-	if p.Training {
-		mean, variance = columnMeans(p, x, Matrix[T]{}), nil
-	}
 	y := p.Matrix(x.Rows, x.Cols)
 	copy(y.Data, x.Data)
+	s.centre(y.Data)
+	mean, variance := s.mean.Value.Data, s.variance.Value.Data
+	if p.Training {
+		mean = columnMeans(p, y, Matrix[T]{})
+	}
 	for row := range slices.Chunk(y.Data, y.Cols) {
 		p.Mix(row, mean, 1, -1)
 	}
@@ -145,6 +162,7 @@ func (s standardiser[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T
 				dy.Row(i)[j] = (gradient - shift[j] - y.Row(i)[j]*stretch[j]) * overDeviation[j]
 			}
 		}
+		s.centre(dy.Data)
 		return dy
 	}
 }

@@ -26,6 +26,9 @@ type Architecture struct {
 	AdjacencyScale float64
 	// Standardise makes the head standardise the readout's vector.
 	Standardise bool
+	// Centre makes it first subtract each vector's own mean. Distances to similar
+	// keys rise and fall together, which would drown their differences.
+	Centre bool
 }
 
 // NewEncoder adds an encoder's tensors, whose names start with a prefix, to the parameters.
@@ -90,7 +93,7 @@ func NewModel[T Real](a Architecture, newReadout func(*Model[T]) Readout[T]) *Mo
 	m.Readout = newReadout(m)
 	width := m.Readout.Width()
 	if a.Standardise {
-		m.Head = Network[T]{standardiser[T]{m.New("head.mean", Buffer, 1, width), m.New("head.variance", Buffer, 1, width)}}
+		m.Head = Network[T]{standardiser[T]{m.New("head.mean", Buffer, 1, width), m.New("head.variance", Buffer, 1, width), a.Centre}}
 	}
 	m.Head = append(m.Head,
 		newLinear(&m.Parameters, "head.0", Weight, width, a.HeadWidth, true),

@@ -74,7 +74,10 @@ func (m *Model[T]) calibrate(ctx context.Context, pool work.Pool, shared *Pass[T
 		mean[j], variance[j] = 0, 1
 	}
 	vectors := make([][]T, data.Len())
-	err := m.evaluate(ctx, pool, shared, data, graphs, func(g int, vector, _ []T) { vectors[g] = slices.Clone(vector) })
+	err := m.evaluate(ctx, pool, shared, data, graphs, func(g int, vector, _ []T) {
+		vectors[g] = slices.Clone(vector)
+		s.centre(vectors[g])
+	})
 	if err != nil {
 		return err
 	}

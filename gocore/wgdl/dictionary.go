@@ -36,7 +36,6 @@ type Settings struct {
 	Bounded bool
 	// SelfPairs lets the transport within a class pair a key with itself.
 	SelfPairs bool
-	Margin    float64
 }
 
 type dictionary[T nn.Real] struct {

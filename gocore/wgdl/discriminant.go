@@ -35,9 +35,6 @@ func (d *dictionary[T]) discriminant(p *nn.Pass[T]) (loss, ratio float64, dPoint
 		slope := 1 / ((1 + ratio) * (1 + ratio))
 		reward, dBetween, dWithin = ratio/(1+ratio), slope*dBetween, slope*dWithin
 	}
-	if d.Margin > 0 && ratio > d.Margin {
-		dBetween, dWithin = 0, 0
-	}
 	for k := range derivatives.Data {
 		slope := dBetween
 		if k/len(d.keys)/d.KeysPerClass == k%len(d.keys)/d.KeysPerClass {

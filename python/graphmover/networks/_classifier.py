@@ -46,7 +46,8 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
     scale_adjacency : bool, default=True
         Whether A + I is divided by its mean row sum over the training set.
     standardize : bool, default=True
-        Whether the head standardises its input, as batch normalisation does.
+        Whether the head standardises its input, as batch normalisation does. WGDL first
+        subtracts a graph's mean distance to the keys.
     epochs : int, default=100
     batch_size : int, default=32
     learning_rate : float, default=1e-3

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,11 +46,11 @@ class WGDLClassifier(NetworkClassifier):
         How a key is filled from a smaller graph. From a larger one it takes a connected part.
     clamp_keys : bool, default=True
         Whether the keys' adjacency and one-hot features stay from 0 to 1.
-    lam : float, default=1.0
+    lam : float, default=20.0
         The paper's lambda: one over the weight of the entropy. 0 is its "No_OT" ablation.
     sinkhorn_iterations : int, default=10
         Gradients flow through all of them.
-    momentum : float, default=0.999
+    momentum : float, default=0.9
         Of the keys' encoder.
     beta : float, default=1.0
         The weight of the WD loss. 0 is the paper's "No_WD" ablation.
@@ -72,12 +74,26 @@ class WGDLClassifier(NetworkClassifier):
     key_size_ratio: float = 1.0
     key_resize: str = "repeat"
     clamp_keys: bool = True
-    lam: float = 1.0
+    lam: float = 20.0
     sinkhorn_iterations: int = 10
-    momentum: float = 0.999
+    momentum: float = 0.9
     beta: float = 1.0
     wd_loss: str = "bounded"
-    margin: float = 0
+
+    PAPER: ClassVar[Mapping[str, Any]] = MappingProxyType(
+        {
+            "epochs": 300,
+            "schedule": "constant",
+            "max_gradient_norm": None,
+            "scale_adjacency": False,
+            "standardize": False,
+            "clamp_keys": False,
+            "lam": 1.0,
+            "momentum": 0.999,
+            "wd_loss": "paper",
+        }
+    )
+    """The parameters of the paper's recipe: ``WGDLClassifier(**WGDLClassifier.PAPER)``."""
 
     @property
     def dictionary_(self) -> Dictionary:
@@ -106,6 +122,6 @@ class WGDLClassifier(NetworkClassifier):
             "Beta": check_real("beta", self.beta, 0),
             "Bounded": not paper,
             "SelfPairs": paper,
-            "Margin": self.margin,
         }
-        return super()._design(inputs, n_classes) | {"Dictionary": dictionary}
+        design = super()._design(inputs, n_classes)
+        return design | {"Dictionary": dictionary, "Centre": design["Standardise"]}
