@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.py pyproject.toml go.mod go.sum $(shell find gocore pybind -type f)
 VECTOR_PATHS = $$($(BIN)/python -c "from graphmover._extension import call; print(call('VectorPaths'))")
-BENCH ?= wwls scaling transport
+BENCH ?= wwls scaling memory transport sinkhorn product wgdl
 
-.PHONY: demo test lint bench generate clean
+.PHONY: demo test lint bench accuracy generate clean
 
 demo: $(VENV)/.graphmover  ## Classify the built-in graphs, or the TU dataset at DATA=path.
 	$(BIN)/python examples/demo.py $${DATA:+"$$DATA"}
@@ -26,6 +26,9 @@ lint: $(VENV)/.extra-lint
 
 bench: $(VENV)/.extra-bench  ## BENCH="wwls transport" picks tables.
 	for table in $(BENCH); do $(BIN)/python -m benchmarks.$$table || exit; done
+
+accuracy: $(VENV)/.graphmover  ## Cross-validate the neural classifiers; it resumes if stopped.
+	$(BIN)/python -m benchmarks.accuracy
 
 generate:  ## Rewrite the assembly after a change to gocore/internal/vec/gen.
 	go generate ./gocore/...

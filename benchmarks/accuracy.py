@@ -46,7 +46,11 @@ def learning_curve(
     X, y = np.array(data.graphs), np.asarray(data.target)
     train, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(X, y))[fold]
     model = getattr(gm, kind)(**parameters | {"random_state": fold, "n_jobs": 1, "progress": False})
-    model.fit(X[train], y[train], validation_data=(X[test], y[test]))
+    try:
+        model.fit(X[train], y[train], validation_data=(X[test], y[test]))
+    except ValueError as error:  # The paper's recipe can diverge; the table then says so.
+        if "diverged" not in str(error):
+            raise
     return np.asarray(model.history_["validation_accuracy"])
 
 
@@ -64,9 +68,11 @@ def main() -> None:
             if name in published:
                 job = type(model).__name__, model.get_params(), name
                 folds = Parallel(-1)(delayed(saved_curve)(*job, fold) for fold in range(FOLDS))
-                curves = 100 * np.array(folds)
-                last = f"{curves[:, -1].mean():.1f} ± {curves[:, -1].std():.1f}"
-                row(name, title, last, f"{curves.max(1).mean():.1f}", published[name] or "")
+                last, best = 100 * np.array([(curve[-1], curve.max()) for curve in folds]).T
+                diverged = sum(len(curve) < model.epochs for curve in folds)
+                note = f" ({diverged} of {FOLDS} diverged)" if diverged else ""
+                honest = f"{last.mean():.1f} ± {last.std():.1f}{note}"
+                row(name, title, honest, f"{best.mean():.1f}", published[name] or "")
 
 
 if __name__ == "__main__":

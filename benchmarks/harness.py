@@ -19,6 +19,7 @@ def race(*contestants: Callable[[], object]) -> list[float]:
     best, start = [math.inf] * len(contestants), time.perf_counter()
     for _ in range(ROUNDS):
         for k, contestant in enumerate(contestants):
+            time.sleep(0.02)  # Lets the last contestant's threads stop spinning.
             before = time.perf_counter()
             contestant()
             best[k] = min(best[k], time.perf_counter() - before)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-import graphmover as gm
 import numpy as np
 import pylmcf
 from numpy.typing import NDArray
 from ot.lp.emd_wrap import emd_c
 from scipy import sparse
+
+import graphmover as gm
 
 Matrix = NDArray[np.float64]
 

@@ -1,9 +1,7 @@
-"""How WWLS scales: with threads, with h, in memory, and for one query."""
+"""How WWLS scales: with threads, with h, and for one query."""
 
 from __future__ import annotations
 
-import resource
-import sys
 from functools import partial
 
 import graphmover as gm
@@ -12,16 +10,9 @@ from graphmover._jobs import count_workers
 from .harness import duration, header, race, row
 
 
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
-
-
 def main() -> None:
     graphs, cores = gm.fetch_tu("NCI1").graphs, count_workers(None)
     header("NCI1 at h = 3", "what", "result")
-    output = gm.WWLS(h=3, progress=False).distances(graphs).nbytes / 1e6
-    row("peak memory of the process", f"{peak_megabytes():.0f} MB, {output:.0f} MB of it output")
 
     def with_threads(n_jobs: int) -> object:
         return gm.WWLS(h=3, n_jobs=n_jobs, progress=False).distances(graphs[::4])

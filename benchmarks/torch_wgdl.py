@@ -85,7 +85,7 @@ class TorchWGDL:
         x = (torch.cat([sample.aggregated_input for sample in samples]) @ self.encoder[0]).relu_()
         for weight in self.encoder[1:]:
             x = SymmetricProduct.apply(matrix, x @ weight).relu_()
-        return x.split(sizes)
+        return list(x.split(sizes))
 
     def encode_keys(self) -> Tensor:
         triangles, n = self.p["keys.adjacency"], self.model.design["Dictionary"]["KeyNodes"]
@@ -146,19 +146,20 @@ class TorchWGDL:
         cross_entropy = F.cross_entropy(self.logits(samples, keys, training=True), y)
         return cross_entropy - self.settings.beta * self.discriminant(keys)
 
-    def epoch(self, samples: Sequence[Sample], y: Tensor) -> None:
+    def epoch(self, samples: Sequence[Sample], y: Tensor) -> Tensor:
         steps = -(-len(samples) // self.settings.batch_size)
         for batch in torch.randperm(len(samples)).tensor_split(steps):
             self.optimiser.zero_grad()
-            self.loss([samples[k] for k in batch.tolist()], y[batch]).backward()
+            loss = self.loss([samples[k] for k in batch.tolist()], y[batch])
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(self.trained, 5.0, foreach=True)
             self.optimiser.step()
             with torch.no_grad():
                 torch._foreach_lerp_(self.follower, self.encoder, 1 - self.settings.momentum)
                 self.p["keys.features"].clamp_(0, 1)
                 self.p["keys.adjacency"].clamp_(0, 1)
+        return loss
 
-    @torch.inference_mode()
     def predict_proba(self, samples: Sequence[Sample]) -> Tensor:
         keys, order = self.encode_keys(), np.argsort([len(s.row_sizes) for s in samples])
         batches = np.array_split(order, -(-len(samples) // 64))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import graphmover as gm
 import numpy as np
 import ot
+
+import graphmover as gm
 
 from .harness import duration, header, race, ratio, row
 from .peers import Matrix, pot_solver, uniform

@@ -14,7 +14,7 @@ from .torch_wgdl import TorchWGDL
 
 def measure(name: str, threads: int) -> None:
     data = gm.fetch_tu(name)
-    X, y = data.graphs, np.unique(data.target, return_inverse=True)[1]
+    X, y = data.graphs, np.unique(np.asarray(data.target), return_inverse=True)[1]
     torch.set_num_threads(threads)
     ours = gm.WGDLClassifier(epochs=1, random_state=0, n_jobs=threads, progress=False).fit(X, y)
     peer = TorchWGDL(ours)
@@ -22,14 +22,20 @@ def measure(name: str, threads: int) -> None:
 
     # Both must be the same model: equal predictions, and an equal loss on one batch.
     # The peer spends nothing on stability, so it may underflow on the odd graph.
-    gaps = np.abs(peer.predict_proba(samples).numpy() - ours.predict_proba(X))
+    peer_predict = torch.inference_mode()(lambda: peer.predict_proba(samples))
+    gaps = np.abs(peer_predict().numpy() - ours.predict_proba(X))
     assert np.quantile(gaps, 0.97) < 1e-3
     few = slice(None, None, len(X) // 25)
     loss = ours.set_params(warm_start=True).fit(X[few], y[few]).history_["loss"][-1]
     np.testing.assert_allclose(peer.loss(samples[few], classes[few]).item(), loss, atol=2e-3)
 
-    times = race(lambda: ours.fit(X, y), lambda: peer.epoch(samples, classes))
-    predictions = race(lambda: ours.predict_proba(X), lambda: peer.predict_proba(samples))
+    epochs = max(2000 // len(X), 1)  # Ours is a whole call of fit, with all its setting up.
+    ours.set_params(epochs=epochs)
+    totals = race(
+        lambda: ours.fit(X, y), lambda: [peer.epoch(samples, classes) for _ in range(epochs)]
+    )
+    times = [total / epochs for total in totals]
+    predictions = race(lambda: ours.predict_proba(X), peer_predict)
     cells = [(duration(a), duration(b), ratio(b, a)) for a, b in (times, predictions)]
     row(name, threads, *cells[0], *cells[1])
 

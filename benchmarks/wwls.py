@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import graphmover as gm
 from typing import Any
 
 import numpy as np
 import ot
 from sklearn.metrics.pairwise import manhattan_distances
 from threadpoolctl import threadpool_limits
+
+import graphmover as gm
 
 from .harness import duration, each_vector_path, header, race, ratio, row
 from .peers import lemon_solver, pot_solver, subtree_counts

@@ -2,10 +2,11 @@
 
 import sys
 
-import graphmover as gm
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+
+import graphmover as gm
 
 data = gm.read_tu(sys.argv[1]) if len(sys.argv) > 1 else gm.make_motif_graphs(200, random_state=0)
 print(data)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"graphmover/gocore/nn"
@@ -30,10 +32,15 @@ func newModel(text string) (*nn.Model[float32], design, error) {
 	if err := decode(text, &d); err != nil {
 		return nil, d, err
 	}
+	sizes := append([]int{d.Inputs, d.Classes, d.HeadWidth, len(d.Widths), d.Labels + 1, d.Inputs - d.Labels + 1}, d.Widths...)
 	readout := nn.Pooling[float32](!d.GIN)
 	if d.Dictionary != nil {
 		d.Dictionary.Labels = d.Labels
 		readout = wgdl.Readout[float32](*d.Dictionary)
+		sizes = append(sizes, d.Dictionary.KeysPerClass, d.Dictionary.KeyNodes, d.Dictionary.Iterations)
+	}
+	if slices.Min(sizes) < 1 { // The design may come from a file.
+		return nil, d, errors.New("the network's sizes are impossible")
 	}
 	return nn.NewModel(d.Architecture, readout), d, nil
 }

@@ -2,8 +2,9 @@ import functools
 import os
 from pathlib import Path
 
-import graphmover as gm
 import pytest
+
+import graphmover as gm
 
 
 @pytest.fixture(scope="session")

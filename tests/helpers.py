@@ -7,8 +7,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-import graphmover as gm
 import numpy as np
+
+import graphmover as gm
 
 
 def chain(atoms, **keywords):

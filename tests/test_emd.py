@@ -1,9 +1,10 @@
-import graphmover as gm
 import numpy as np
 import ot
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linear_sum_assignment
+
+import graphmover as gm
 
 X = np.array([[0.0, 1.0], [1.0, 0.0]])
 

@@ -3,8 +3,9 @@ import io
 import threading
 import zipfile
 
-import graphmover as gm
 import pytest
+
+import graphmover as gm
 from graphmover import _progress
 
 

@@ -1,6 +1,7 @@
-import graphmover as gm
 import numpy as np
 import pytest
+
+import graphmover as gm
 
 
 def test_edges_are_canonical():

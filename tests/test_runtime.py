@@ -5,12 +5,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import graphmover as gm
 import numpy as np
 import pytest
-from graphmover import _extension, _jobs, _progress
 from helpers import random_graphs, run_script
 from numpy.testing import assert_array_equal
+
+import graphmover as gm
+from graphmover import _extension, _jobs, _progress
 
 
 def test_every_go_export_is_bound():

@@ -3,11 +3,12 @@
 import pickle
 from pathlib import Path
 
-import graphmover as gm
 import numpy as np
 import pytest
 from helpers import chain
 from numpy.testing import assert_allclose
+
+import graphmover as gm
 
 STORED = Path(__file__).with_name("stored")
 
@@ -19,7 +20,14 @@ def test_format_1_pickles_open():
     assert_allclose(fitted.transform([chain("CCO")]), np.exp([[0, -1]]))
 
 
-@pytest.mark.parametrize("stored", [chain("C"), gm.Dataset([]), gm.WWLS()])
+def test_format_1_models_open_predict_and_train():
+    pickled, graphs, expected = pickle.loads((STORED / "wgdl_format_1.pickle").read_bytes())
+    for model in pickled, gm.WGDLClassifier.load(STORED / "wgdl_format_1.npz"):
+        assert_allclose(model.predict_proba(graphs), expected, atol=1e-4)
+        assert model.set_params(warm_start=True).fit(graphs, ["a", "b", "b"]).n_epochs_ == 40
+
+
+@pytest.mark.parametrize("stored", [chain("C"), gm.Dataset([]), gm.WWLS(), gm.GINClassifier()])
 def test_a_newer_format_is_refused(stored):
     with pytest.raises(ValueError, match=r"format 99.*upgrade graphmover"):
         stored.__setstate__(stored.__getstate__() | {"format": 99})

@@ -2,8 +2,9 @@ import re
 import shutil
 import zipfile
 
-import graphmover as gm
 import pytest
+
+import graphmover as gm
 
 TOY = {
     "A": "1, 2\n2, 1\n2, 3\n3, 2\n4, 5\n5, 4\n",

@@ -1,9 +1,7 @@
 import pickle
 
-import graphmover as gm
 import numpy as np
 import pytest
-from graphmover import _jobs
 from helpers import chain, random_graphs
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -11,6 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+
+import graphmover as gm
+from graphmover import _jobs
 
 MOTIFS = gm.make_motif_graphs(120, random_state=0)
 

@@ -1,13 +1,14 @@
 import itertools
 import re
 
-import graphmover as gm
 import numpy as np
 import oracles
 import pytest
-from graphmover._extension import call
 from helpers import chain, clique, random_graph, random_graphs, renumbered, run_script
 from numpy.testing import assert_allclose, assert_array_equal
+
+import graphmover as gm
+from graphmover._extension import call
 
 
 def distance(a, b, h, **parameters):

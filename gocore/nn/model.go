@@ -85,8 +85,8 @@ type Model[T Real] struct {
 	Readout       Readout[T]
 }
 
-// NewModel returns a model whose parameters are all zero. When newReadout is
-// called, the model has its encoder but no head.
+// NewModel returns a model whose parameters are all zero. All sizes must be
+// positive. When newReadout is called, the model has its encoder but no head.
 func NewModel[T Real](a Architecture, newReadout func(*Model[T]) Readout[T]) *Model[T] {
 	m := &Model[T]{Architecture: a}
 	m.Encoder = NewEncoder(&m.Parameters, "encoder", Weight, a)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"graphmover/gocore/internal/vec"
+	"graphmover/gocore/work"
 )
 
 // A Kind says how training treats a tensor.
@@ -31,21 +32,26 @@ type Tensor[T Real] struct {
 type Parameters[T Real] struct {
 	Tensors       []*Tensor[T]
 	Epochs, Steps int
+
+	bytes float64 // Of all the values. Pages not yet touched would hide from separate checks.
 }
 
 // New adds a tensor of zeros.
 func (ps *Parameters[T]) New(name string, kind Kind, rows, cols int) *Tensor[T] {
+	ps.bytes += float64(rows) * float64(cols) * float64(vec.Bytes/vec.Width[T]())
+	work.RequireMemory(2*ps.bytes, "the network")
 	t := &Tensor[T]{Name: name, Kind: kind, Value: zeros[T](rows, cols)}
 	ps.Tensors = append(ps.Tensors, t)
 	return t
 }
 
 func zeros[T Real](rows, cols int) Matrix[T] {
-	return vec.Dense(rows, cols, reserve[T](nil, rows, cols))
+	return vec.Dense(rows, cols, vec.Grow[T](nil, rows*cols))
 }
 
 // MakeTrainable gives the tensors their gradients and Adam's moments, which prediction does without.
 func (ps *Parameters[T]) MakeTrainable() {
+	work.RequireMemory(7*ps.bytes, "training the network") // With room for the caller's copy of the state.
 	for _, t := range ps.Tensors {
 		if rows, cols := t.Value.Rows, t.Value.Cols; t.Kind != Buffer && t.mean == nil {
 			t.Gradient, t.mean, t.square = zeros[T](rows, cols), zeros[T](rows, cols).Data, zeros[T](rows, cols).Data

@@ -57,7 +57,10 @@ func (p *Pass[T]) Matrix(rows, cols int) Matrix[T] {
 		p.buffers = append(p.buffers, nil)
 	}
 	buffer := &p.buffers[p.used]
-	*buffer, p.used = reserve(*buffer, rows, cols), p.used+1
+	if lanes := float64(rows) * float64(cols); lanes > float64(cap(*buffer)) {
+		work.RequireMemory(1.25*lanes*float64(vec.Bytes/vec.Width[T]()), "a batch of the network")
+	}
+	*buffer, p.used = vec.Grow(*buffer, rows*cols), p.used+1
 	return vec.Dense(rows, cols, *buffer)
 }
 
@@ -66,13 +69,6 @@ func (p *Pass[T]) Zeros(rows, cols int) Matrix[T] {
 	m := p.Matrix(rows, cols)
 	clear(m.Data)
 	return m
-}
-
-func reserve[T Real](buffer []T, rows, cols int) []T {
-	if lanes := float64(rows) * float64(cols); lanes > float64(cap(buffer)) {
-		work.RequireMemory(1.25*lanes*float64(vec.Bytes/vec.Width[T]()), "the network")
-	}
-	return vec.Grow(buffer, rows*cols)
 }
 
 // Bands applies f to bands of rows, in parallel if that is worth a thread's start.

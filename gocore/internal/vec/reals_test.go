@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -147,4 +148,18 @@ func checkProduct[T Real](t *testing.T, path Path, random *rand.Rand) {
 	}
 	kernels.Product(c, a, b, transposed, add)
 	expectNear(t, "product", c.Data, want)
+}
+
+// BenchmarkProduct times the shapes of WGDL's encoder; benchmarks/product.py puts NumPy beside it.
+func BenchmarkProduct(b *testing.B) {
+	random, kernels := rand.New(rand.NewPCG(1, 2)), TileKernels[float32](Active())
+	for _, shape := range [][3]int{{960, 512, 256}, {30, 512, 256}, {30, 256, 512}, {960, 256, 32}, {100, 34, 600}} {
+		m, k, n := shape[0], shape[1], shape[2]
+		x, y, z := Dense(m, k, normal[float32](random, m*k)), Dense(k, n, normal[float32](random, k*n)), Dense(m, n, normal[float32](random, m*n))
+		b.Run(fmt.Sprintf("%dx%dx%d", m, k, n), func(b *testing.B) {
+			for b.Loop() {
+				kernels.Product(z, x, y, false, false)
+			}
+		})
+	}
 }

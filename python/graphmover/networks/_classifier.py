@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -11,16 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
 from .._batch import graph_list
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
 from .._jobs import Runner
 from ..graph import Graph
 from ._inputs import NODE_INPUTS, Inputs
-from ._model import RECORD, Model, Table
+from ._labelled import Labelled
+from ._model import RECORD, Model
 from ._storage import Stored
 
 if TYPE_CHECKING:
@@ -28,8 +26,6 @@ if TYPE_CHECKING:
 
 MAX_WIDTH = 65_536
 _SLOPES = {"relu": 0.0, "leaky_relu": 0.01}
-
-Labelled = tuple[list[Graph], NDArray[Any]]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -124,20 +120,21 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         After Ctrl-C or divergence the classifier holds the last whole epoch, if there was one.
         """
         settings, runner = self._training_settings(), Runner.of(self.n_jobs, self.progress)
-        training = _labelled("X", X, y)
+        training = Labelled.of("X", X, y)
         warm = check_flag("warm_start", self.warm_start) and hasattr(self, "_model")
-        classes = self.classes_ if warm else np.unique(training[1])
+        classes = self.classes_ if warm else np.unique(training.y)
         if len(classes) < 2:
             raise ValueError(f"y must have at least 2 classes, but has {len(classes)} class")
         seed = self._model.seed if warm else check_random_state(self.random_state).randint(2**31)
 
-        validation = validation_data and _labelled("validation_data", *validation_data)
+        validation = validation_data and Labelled.of("validation_data", *validation_data)
         if self.early_stopping and not validation:
-            training, validation = self._hold_out(training, seed)
-        model = self._continued_model() if warm else self._new_model(training[0], classes, seed)
-        weights = self._class_weights(classes, training[1])
-        data = _table(model.inputs, classes, weights, training)
-        held = _table(model.inputs, classes, weights, validation) if validation else None
+            fraction = check_real("validation_fraction", self.validation_fraction, 0.001, 0.9)
+            training, validation = training.split(fraction, seed)
+        model = self._continued_model() if warm else self._new_model(training.graphs, classes, seed)
+        weights = training.class_weights(classes, self.class_weight)
+        data = training.table(model.inputs, classes, weights)
+        held = validation.table(model.inputs, classes, weights) if validation else None
 
         records: list[list[float]] = []
         try:
@@ -157,7 +154,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
     def predict(self, X: Iterable[Graph]) -> NDArray[Any]:
         """Return the likeliest class of each graph."""
         likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, likeliest)
+        return np.asarray(self.classes_[likeliest])
 
     def transform(self, X: Iterable[Graph]) -> NDArray[np.float64]:
         """Return what the head reads: the distances to WGDL's keys, or else the pooled nodes."""
@@ -222,33 +219,6 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         model.arrays = {name: array.copy() for name, array in old.arrays.items()}
         return model
 
-    def _hold_out(self, labelled: Labelled, seed: int) -> tuple[Labelled, Labelled]:
-        """Set aside a share of each class, but never the whole of one."""
-        (graphs, y), random = labelled, np.random.RandomState(seed)
-        fraction = check_positive("validation_fraction", self.validation_fraction)
-        fraction = check_real("validation_fraction", fraction, 0, 0.9)
-        held = np.zeros(len(y), bool)
-        for label in np.unique(y):
-            members = random.permutation(np.flatnonzero(y == label))
-            held[members[: min(math.ceil(fraction * len(members)), len(members) - 1)]] = True
-        if not held.any():
-            raise ValueError("early_stopping needs a class with at least 2 graphs")
-        training, validation = (
-            ([graphs[k] for k in np.flatnonzero(part)], y[part]) for part in (~held, held)
-        )
-        return training, validation
-
-    def _class_weights(self, classes: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float64]:
-        """Return a weight for each class, scaled to a mean of 1 over the training graphs."""
-        weights, present = np.ones(len(classes)), np.unique(y)
-        weights[_indices(classes, present)] = compute_class_weight(
-            self.class_weight, classes=present, y=y
-        )
-        mean: float = weights[_indices(classes, y)].mean()
-        if not ((weights >= 0).all() and 0 < mean < np.inf):
-            raise ValueError("class_weight must be finite, not negative, and not all 0")
-        return weights / mean
-
     def _adopt(
         self,
         model: Model,
@@ -275,24 +245,3 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
-
-
-def _labelled(name: str, X: Iterable[Graph], y: ArrayLike) -> Labelled:
-    graphs, y = graph_list(name, X), column_or_1d(y)
-    if len(y) != len(graphs) or not graphs:
-        raise ValueError(f"{name} has {len(graphs)} graphs and {len(y)} classes to go with them")
-    check_classification_targets(y)
-    return graphs, y
-
-
-def _indices(classes: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
-    if not (known := np.isin(y, classes)).all():
-        raise ValueError(f"the class {y[~known].tolist()[0]!r} is not among {classes.tolist()}")
-    return np.searchsorted(classes, y)
-
-
-def _table(
-    inputs: Inputs, classes: NDArray[Any], weights: NDArray[np.float64], labelled: Labelled
-) -> Table:
-    graphs, indices = labelled[0], _indices(classes, labelled[1])
-    return [*inputs.encode(graphs), indices.astype(np.int32), weights[indices].astype(np.float32)]

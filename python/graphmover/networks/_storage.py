@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -24,6 +25,8 @@ class Stored(BaseEstimator):
     """Gives a classifier `save`, `load` and a versioned pickle."""
 
     _model: Model
+    classes_: NDArray[Any]
+    history_: dict[str, NDArray[np.float64]]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the classifier to one ``.npz`` file, with all that training needs to continue.
