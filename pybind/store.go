@@ -39,11 +39,14 @@ func LoadHeader(path int64) (header string, err error) {
 func Load(job int64, workers int, path int64, names string, arrays int64) bool {
 	return start(job, workers, func(ctx context.Context, _ work.Pool) (blob, error) {
 		for k, name := range strings.Split(names, "\n") {
+			array := view[float32](view[int64](arrays)[k])
+			if len(array) == 0 { // As the adjacency of keys with one node is.
+				continue
+			}
 			values, err := store.ReadNPZ[float32](string(view[byte](path)), name)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			array := view[float32](view[int64](arrays)[k])
 			if copy(array, values); len(values) != len(array) {
 				return nil, fmt.Errorf("its array %q has %d values, not %d", name, len(values), len(array))
 			}

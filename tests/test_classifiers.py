@@ -127,6 +127,20 @@ def test_early_stopping_keeps_the_best_epoch():
     assert len(model.fit(X, noise).history_["validation_accuracy"]) < 500
 
 
+def test_a_warm_start_keeps_a_better_model_and_refuses_a_skewed_sample():
+    model = small(early_stopping=True, patience=3, epochs=99, learning_rate=0.02, warm_start=True)
+    before = model.fit(X, Y).predict_proba(X)
+    assert_array_equal(model.set_params(learning_rate=10).fit(X, Y).predict_proba(X), before)
+    with pytest.raises(ValueError, match="every class"):
+        model.fit(X[:1], Y[:1])
+
+
+def test_keys_of_one_node_survive_a_file(tmp_path):
+    model = small(key_size_ratio=0.01, hidden_sizes=range(4, 6)).fit(X, Y)
+    model.save(tmp_path / "model.npz")
+    assert_array_equal(gm.WGDLClassifier.load(tmp_path / "model.npz").transform(X), model.transform(X))
+
+
 def test_validation_data_alone_changes_nothing():
     watched = small().fit(X, Y, validation_data=(X[:5], Y[:5]))
     assert_array_equal(watched.predict_proba(X), small().fit(X, Y).predict_proba(X))
@@ -215,6 +229,8 @@ def test_divergence_is_an_error_and_keeps_a_finite_model():
     with pytest.raises(ValueError, match="training diverged in epoch 1"):
         model.set_params(learning_rate=1e25).fit(X, Y)
     assert_array_equal(model.predict_proba(X), before)
+    with pytest.raises(ValueError, match="training diverged"):
+        small(gm.GCNClassifier, learning_rate=1e12, batch_size=99, epochs=9).fit(X, Y)
 
 
 def test_costs_that_underflow_the_papers_kernel_train():

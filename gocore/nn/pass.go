@@ -7,7 +7,7 @@ import (
 	"graphmover/gocore/work"
 )
 
-// A Real is a type that a model can compute in. Only float32 is fast; float64 serves checks.
+// A Real is a type that a model can compute in. float64 serves checks.
 type Real = vec.Real
 
 // A Matrix is stored row by row.

@@ -53,7 +53,13 @@ func (m *Model[T]) Train(ctx context.Context, pool work.Pool, t Training, data, 
 	if t.Epochs == 0 {
 		return m.calibrate(ctx, pool, trainer.pass, data)
 	}
-	for epoch, best, bestLoss := 0, 0, math.Inf(1); epoch < t.Epochs; epoch++ {
+	incoming := Record{ValidationLoss: math.Inf(1)}
+	if t.Patience > 0 && m.Steps > 0 { // A model that is trained further has its own score to beat.
+		if err := trainer.validate(ctx, validation, &incoming); err != nil {
+			return err
+		}
+	}
+	for epoch, best, bestLoss := 0, -1, incoming.ValidationLoss; epoch < t.Epochs; epoch++ {
 		record, err := trainer.epoch(ctx, epoch)
 		if err == nil && (validation != nil || epoch == t.Epochs-1) {
 			err = m.calibrate(ctx, pool, trainer.pass, data)

@@ -46,6 +46,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         subtracts a graph's mean distance to the keys.
     epochs : int, default=100
     batch_size : int, default=32
+        With ``standardize``, a batch has at least 2 graphs.
     learning_rate : float, default=1e-3
         Adam's rate at the start.
     schedule : {"cosine", "constant"}, default="cosine"
@@ -61,7 +62,8 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
     patience : int, default=30
     class_weight : dict or "balanced", optional
     warm_start : bool, default=False
-        Whether `fit` trains a fitted model for ``epochs`` more.
+        Whether `fit` trains a fitted model for ``epochs`` more. The graphs should be a
+        fair sample, because the head's statistics are measured on them afresh.
     random_state : int or RandomState, optional
         The same one gives the same model at any ``n_jobs``.
     n_jobs : int, optional
@@ -76,7 +78,8 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         For each epoch, "loss", "cross_entropy" and "accuracy" over its steps; with
         validation, "validation_loss" and "validation_accuracy" after it.
     n_epochs_ : int
-        The epochs behind the model that was kept.
+        The epochs behind the model that was kept. ``history_`` also has those that early
+        stopping undid.
     """
 
     hidden_sizes: Sequence[int] = (512, 256, 32)
@@ -123,6 +126,8 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         training = Labelled.of("X", X, y)
         warm = check_flag("warm_start", self.warm_start) and hasattr(self, "_model")
         classes = self.classes_ if warm else np.unique(training.y)
+        if warm and self.standardize and len(np.unique(training.y)) < len(classes):
+            raise ValueError("warm_start needs graphs of every class, to standardise the head by")
         if len(classes) < 2:
             raise ValueError(f"y must have at least 2 classes, but has {len(classes)} class")
         seed = self._model.seed if warm else check_random_state(self.random_state).randint(2**31)
@@ -140,8 +145,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         try:
             model.train(runner, settings, data, held, records)
         except (KeyboardInterrupt, ValueError, MemoryError):
-            if records:
-                model.train(runner, settings | {"Epochs": 0}, data, None, [])  # To calibrate.
+            if records and model.calibrate(runner, settings, data):
                 self._adopt(model, classes, records, validated=held is not None, warm=warm)
             raise
         self._adopt(model, classes, records, validated=held is not None, warm=warm)
@@ -169,6 +173,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
 
     @property
     def n_epochs_(self) -> int:
+        check_is_fitted(self)
         return self._model.epochs
 
     def _outputs(self, X: Iterable[Graph]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -78,6 +78,17 @@ class Model:
             self.epochs, self.steps, rows = counters.tolist()
             records += history[:rows].tolist()
 
+    def calibrate(self, runner: Runner, settings: dict[str, Any], data: Table) -> bool:
+        """Ready a model whose training was cut short, and report whether it can predict."""
+        while True:
+            try:
+                self.train(runner, settings | {"Epochs": 0}, data, None, [])
+            except KeyboardInterrupt:
+                continue  # This takes a moment, and giving up would lose all the training.
+            except (ValueError, MemoryError):
+                return False
+            return True
+
     def predict(
         self, runner: Runner, graphs: list[Graph]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -87,6 +87,8 @@ class Stored(BaseEstimator):
 def _plain(value: object) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, range):
+        return list(value)
     raise TypeError(f"{value!r} cannot be saved; use plain numbers and strings, or pickle")
 
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
 from ._classifier import NetworkClassifier
@@ -97,6 +98,7 @@ class WGDLClassifier(NetworkClassifier):
 
     @property
     def dictionary_(self) -> Dictionary:
+        check_is_fitted(self)
         triangles = self._model.arrays["keys.adjacency"]
         keys, nodes = len(triangles), self._model.design["Dictionary"]["KeyNodes"]
         features = self._model.arrays["keys.features"].reshape(keys, nodes, -1).copy()
