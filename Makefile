@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.py pyproject.toml go.mod go.sum $(shell find gocore pybind -type f)
 VECTOR_PATHS = $$($(BIN)/python -c "from graphmover._extension import call; print(call('VectorPaths'))")
-BENCH ?= wwls scaling memory transport sinkhorn product wgdl
+BENCH ?= wwls scaling memory measures transport sinkhorn product wgdl
 
-.PHONY: demo test lint bench accuracy generate clean
+.PHONY: demo test lint bench accuracy tables generate clean
 
 demo: $(VENV)/.graphmover  ## Classify the built-in graphs, or the TU dataset at DATA=path.
 	$(BIN)/python examples/demo.py $${DATA:+"$$DATA"}
@@ -29,6 +29,9 @@ bench: $(VENV)/.extra-bench  ## BENCH="wwls transport" picks tables.
 
 accuracy: $(VENV)/.graphmover  ## Cross-validate the neural classifiers; it resumes if stopped.
 	$(BIN)/python -m benchmarks.accuracy
+
+tables: $(VENV)/.graphmover  ## Reproduce the WWLS paper's tables; it resumes too.
+	$(BIN)/python -m benchmarks.tables
 
 generate:  ## Rewrite the assembly after a change to gocore/internal/vec/gen.
 	go generate ./gocore/...

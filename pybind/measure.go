@@ -2,80 +2,89 @@ package pybind
 
 import (
 	"context"
-	"strings"
 
-	"graphmover/gocore/graph"
+	"graphmover/gocore/measure"
+	"graphmover/gocore/measure/fgw"
+	"graphmover/gocore/measure/wwl"
 	"graphmover/gocore/measure/wwls"
-	"graphmover/gocore/ot"
 	"graphmover/gocore/pairwise"
 	"graphmover/gocore/work"
 )
 
-func embeddingBlob(e *wwls.Embedding) blob {
-	return blob{
-		sectionOf(&e.Palette.Hashes), sectionOf(&e.Palette.Table), sectionOf(&e.Terms),
-		sectionOf(&e.Points), sectionOf(&e.Weights), sectionOf(&e.Clouds), sectionOf(&e.CloudOf),
-	}
-}
-
-// source compares two embeddings, which may be the same array. A reg of 0 means exactly.
-func source(x, y int64, reg float64) pairwise.Source {
-	rows, cols := new(wwls.Embedding), new(wwls.Embedding)
-	embeddingBlob(rows).adopt(view[byte](x))
-	if x == y {
-		cols = rows
-	} else {
-		embeddingBlob(cols).adopt(view[byte](y))
-	}
-	if reg > 0 {
-		return wwls.SmoothedDistances(rows, cols, ot.DefaultSmoothing(reg))
-	}
-	return wwls.Distances(rows, cols)
-}
-
-// batchOf reads a table of the ids of the arrays of a [graph.Lists], whose names are one to a line.
-func batchOf(table int64, names string) (*graph.Batch, error) {
-	id, nodes := view[int64](table), 0.0
-	for _, n := range view[int32](id[0]) {
-		nodes += float64(n)
-	}
-	if err := work.CheckMemory(8*(nodes+float64(len(view[int32](id[3])))), "arranging the graphs"); err != nil {
-		return nil, err
-	}
-	return graph.NewBatch(graph.Lists{
-		Nodes: view[int32](id[0]), Edges: view[int32](id[1]), Directed: view[bool](id[2]), Ends: view[int32](id[3]),
-		NodeLabels: view[int32](id[4]), EdgeLabels: view[int32](id[5]), Names: strings.Split(names, "\n"),
+// startMeasure is start for a job that needs a spec.
+func startMeasure(job int64, workers int, specText string, f func(context.Context, work.Pool, spec) (blob, error)) bool {
+	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		var s spec
+		if err := decode(specText, &s); err != nil {
+			return nil, err
+		}
+		return f(ctx, pool, s)
 	})
 }
 
-// Embed makes the WWLS embedding of a batch its job's result.
-func Embed(job int64, workers int, graphs int64, names string, height int) bool {
-	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		batch, err := batchOf(graphs, names)
+// Embed makes the embedding of a batch its job's result.
+func Embed(job int64, workers int, specText string, graphs int64, names string) bool {
+	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (blob, error) {
+		e, err := s.embed(ctx, pool.Progress, graphs, names, false)
 		if err != nil {
 			return nil, err
 		}
-		embedding, err := wwls.Embed(ctx, pool.Progress, batch, height)
-		if err != nil {
-			return nil, err
-		}
-		return embeddingBlob(embedding), nil
+		return e.blob(), nil
 	})
 }
 
-// Matrix fills out with the distances between two embeddings.
-func Matrix(job int64, workers int, x, y int64, reg float64, out int64) bool {
-	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		return nil, pairwise.Matrix(ctx, pool, source(x, y, reg), view[float64](out))
+// Matrix fills out with the values between two embeddings.
+func Matrix(job int64, workers int, specText string, x, y, out int64) bool {
+	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (blob, error) {
+		return nil, pairwise.Matrix(ctx, pool, s.source(x, y), view[float64](out))
 	})
 }
 
 // Median sets out[0] to the median positive distance within an embedding,
 // reading the distances from matrix unless that is 0.
-func Median(job int64, workers int, x int64, reg float64, matrix, out int64) bool {
-	return start(job, workers, func(ctx context.Context, pool work.Pool) (_ blob, err error) {
-		view[float64](out)[0], err = pairwise.Median(ctx, pool, source(x, x, reg), view[float64](matrix))
+func Median(job int64, workers int, specText string, x, matrix, out int64) bool {
+	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (_ blob, err error) {
+		view[float64](out)[0], err = pairwise.Median(ctx, pool, s.source(x, x), view[float64](matrix))
 		return nil, err
+	})
+}
+
+// FeatureScale sets out[0] to the scale that balances the features of a WWLS embedding with its trees.
+func FeatureScale(job int64, workers int, x, out int64) bool {
+	return start(job, workers, func(ctx context.Context, _ work.Pool) (_ blob, err error) {
+		e := adopted(x)
+		view[float64](out)[0], err = wwls.FeatureScale(ctx, &e.clouds, &e.graphs)
+		return nil, err
+	})
+}
+
+// Match makes its job's result the plan, the costs and any patterns between the two graphs of a batch.
+func Match(job int64, workers int, specText string, graphs int64, names string) bool {
+	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (blob, error) {
+		e, err := s.embed(ctx, pool.Progress, graphs, names, true)
+		if err != nil {
+			return nil, err
+		}
+		var m measure.Matching
+		var patterns []wwls.Pattern
+		switch s.Measure {
+		case "wwls":
+			options := s.wwlsOptions(e, e)
+			if m, err = measure.Match(ctx, &e.graphs, wwls.Ground(&e.clouds, options), options.Smoothing); err == nil {
+				patterns, err = wwls.Explain(ctx, &e.clouds, &e.graphs, s.Height, m.Plan)
+			}
+		case "categorical":
+			m, err = measure.Match(ctx, &e.graphs, wwl.Hamming(&e.graphs, s.Height), nil)
+		case "continuous":
+			m, err = measure.Match(ctx, &e.graphs, wwl.Euclidean(&e.graphs, &e.graphs), nil)
+		case "fgw":
+			m, err = fgw.Match(ctx, e.fgw(), s.Alpha)
+		}
+		if err != nil {
+			return nil, err
+		}
+		m = m.Renumbered(&e.graphs)
+		return blob{sectionOf(&m.Plan), sectionOf(&m.Cost), sectionOf(&patterns)}, nil
 	})
 }
 

@@ -21,7 +21,7 @@ def clique(n, tail=0):
     return gm.Graph(edges, ["C"] * (n + tail))
 
 
-def random_graph(rng, n, *, labels=3, degree=2.5, directed=False):
+def random_graph(rng, n, *, labels=3, degree=2.5, directed=False, features=0):
     """Self-loops and isolated nodes occur. With ``labels=0`` the graph has none."""
     cells = rng.random((n, n)) < degree / max(n, 1)
     edges = np.argwhere(cells if directed else np.triu(cells))
@@ -30,6 +30,7 @@ def random_graph(rng, n, *, labels=3, degree=2.5, directed=False):
         rng.integers(labels, size=n) if labels else None,
         n_nodes=n,
         edge_labels=rng.integers(2, size=len(edges)),
+        features=rng.normal(5, 3, (n, features)) if features else None,
         directed=directed,
     )
 

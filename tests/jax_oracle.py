@@ -5,15 +5,10 @@ import itertools
 import jax
 import jax.numpy as jnp
 import numpy as np
+import oracles
 from jax.scipy.special import logsumexp
 
 jax.config.update("jax_enable_x64", True)
-
-
-def dense(graph):
-    matrix = np.zeros((graph.n_nodes, graph.n_nodes))
-    matrix[tuple(graph.edges.T)] = 1
-    return matrix if graph.directed else np.maximum(matrix, matrix.T)
 
 
 def node_inputs(graphs):
@@ -28,7 +23,11 @@ def node_inputs(graphs):
 
 def loss_and_gradients(model, arrays, graphs, y, weights):
     """``model`` supplies only its constructor's parameters."""
-    kind, matrices, inputs = type(model).__name__, list(map(dense, graphs)), node_inputs(graphs)
+    kind, matrices, inputs = (
+        type(model).__name__,
+        list(map(oracles.adjacency, graphs)),
+        node_inputs(graphs),
+    )
     row_sums = 1 + np.concatenate([matrix.sum(1) for matrix in matrices])
     scale = 1 / row_sums.mean() if model.scale_adjacency else 1
 

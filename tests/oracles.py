@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import ot
+from scipy.sparse import csgraph
 
 
 def children(graph, use_edge_labels=False):
@@ -74,3 +75,31 @@ def wwls(graphs, h, use_edge_labels=False):
 def tall_wwls(graphs, h):
     names = {}
     return wasserstein_matrix([walk_counts(graph, h, names) for graph in graphs])
+
+
+def adjacency(graph):
+    matrix = np.zeros((graph.n_nodes, graph.n_nodes))
+    matrix[tuple(graph.edges.T)] = 1
+    return matrix if graph.directed else np.maximum(matrix, matrix.T)
+
+
+def smoothed_features(graphs, h):
+    """Standardised features, followed by h rounds of half oneself and half one's neighbours."""
+    every, result = np.concatenate([graph.features for graph in graphs]), []
+    for graph in graphs:
+        A, levels = adjacency(graph), [(graph.features - every.mean(0)) / every.std(0)]
+        for _ in range(h):
+            levels.append((levels[-1] + A @ levels[-1] / np.maximum(A.sum(1), 1)[:, None]) / 2)
+        result.append(np.hstack(levels))
+    return result
+
+
+def hops(graph):
+    lengths = csgraph.shortest_path(adjacency(graph), unweighted=True)
+    return np.where(np.isinf(lengths), lengths[np.isfinite(lengths)].max() + 1, lengths)
+
+
+def random_walk(a, b, decay, use_labels):
+    product = np.kron(adjacency(a), adjacency(b))
+    kept = np.equal.outer(a.labels, b.labels).ravel() | (not use_labels)
+    return np.linalg.inv(np.eye(kept.sum()) - decay * product[kept][:, kept]).sum()

@@ -138,7 +138,9 @@ def test_a_warm_start_keeps_a_better_model_and_refuses_a_skewed_sample():
 def test_keys_of_one_node_survive_a_file(tmp_path):
     model = small(key_size_ratio=0.01, hidden_sizes=range(4, 6)).fit(X, Y)
     model.save(tmp_path / "model.npz")
-    assert_array_equal(gm.WGDLClassifier.load(tmp_path / "model.npz").transform(X), model.transform(X))
+    assert_array_equal(
+        gm.WGDLClassifier.load(tmp_path / "model.npz").transform(X), model.transform(X)
+    )
 
 
 def test_validation_data_alone_changes_nothing():

@@ -23,14 +23,10 @@ SMALL = {"keys_per_class": 3, "sinkhorn_iterations": 6}
 )
 def test_loss_and_gradients_equal_autograd(kind, parameters, features, directed, tmp_path):
     rng = np.random.default_rng(0)
-    graphs = [random_graph(rng, n, degree=4, directed=directed) for n in (3, 9, 5, 12, 5, 7, 4)]
-    if features:
-        graphs = [
-            gm.Graph(
-                g.edges, g.labels, features=rng.normal(3, 2, (g.n_nodes, 2)), directed=directed
-            )
-            for g in graphs
-        ]
+    sizes = 3, 9, 5, 12, 5, 7, 4
+    graphs = [
+        random_graph(rng, n, degree=4, directed=directed, features=2 * features) for n in sizes
+    ]
     y, weights = np.arange(7) % 3, {0: 1, 1: 3, 2: 0.5}
     model = kind(**parameters).set_params(
         hidden_sizes=(70, 20, 18),

@@ -89,7 +89,7 @@ def test_forks_work_after_a_first_call():
 def test_a_panic_is_an_exception():
     corrupt = np.full(64, 255, np.uint8)
     with pytest.raises(RuntimeError, match="internal error in graphmover"):
-        _jobs.Runner().run("Matrix", corrupt, corrupt, 0.0, np.empty((1, 1)), title="")
+        _jobs.Runner().run("Matrix", "{}", corrupt, corrupt, np.empty((1, 1)), title="")
     with pytest.raises(RuntimeError, match="internal error in graphmover"):
         _extension.call("Wait", -1, 0)
     assert not _jobs._in_use

@@ -51,7 +51,7 @@ def test_transform_embeds_only_the_queries(monkeypatch):
 
     def spy(self, function, *arguments, **keywords):
         if function == "Embed":
-            embedded.append(len(arguments[0][0]))
+            embedded.append(len(arguments[1][0]))
         return run(self, function, *arguments, **keywords)
 
     monkeypatch.setattr(_jobs.Runner, "run", spy)

@@ -40,6 +40,11 @@ type Batch struct {
 	arcLabels []int32
 }
 
+// Arrays points to all of the batch but its Names, for a caller that keeps it in its own memory.
+func (b *Batch) Arrays() []*[]int32 {
+	return []*[]int32{&b.NodeLabels, &b.firstNode, &b.firstArc, &b.heads, &b.arcLabels}
+}
+
 // Len returns the number of graphs.
 func (b *Batch) Len() int { return len(b.firstNode) - 1 }
 
@@ -61,6 +66,22 @@ func (b *Batch) ArcLabels(v int) []int32 {
 		return nil
 	}
 	return b.arcLabels[b.firstArc[v]:b.firstArc[v+1]]
+}
+
+// Hops sets hops[v-first] to the length of the shortest path from a node to each
+// node v of its graph, or to -1. The graph's nodes start at first; queue is scratch space.
+func (b *Batch) Hops(hops, queue []int32, first, from int) {
+	for v := range hops {
+		hops[v] = -1
+	}
+	hops[from-first], queue = 0, append(queue[:0], int32(from))
+	for next := 0; next < len(queue); next++ {
+		for _, u := range b.Successors(int(queue[next])) {
+			if hops[int(u)-first] < 0 {
+				hops[int(u)-first], queue = hops[int(queue[next])-first]+1, append(queue, u)
+			}
+		}
+	}
 }
 
 // NewBatch validates the lists and arranges them as a Batch.

@@ -50,34 +50,31 @@ func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
 	return m.each(ctx, pool, tiles, func(ctx context.Context, comparer Comparer, task int) error {
 		tile := tiles - 1 - task // The costliest first, so that the threads finish together.
 		top, left := tile/across*height, tile%across*width
+		values := make([]float64, width)
 		for row := top; row < min(top+height, rows); row++ {
 			from, to := left, min(left+width, cols)
 			if m.Symmetric {
 				from = min(max(from, row), to)
 			}
-			if err := m.compareRun(ctx, comparer, row, from, to); err != nil {
+			if err := m.compareRun(ctx, comparer, row, from, values[:to-from]); err != nil {
 				return err
 			}
+			m.store(row, from, values[:to-from])
 			pool.Progress.Advance(to - from)
 		}
 		return nil
 	})
 }
 
-func (m matrix) compareRun(ctx context.Context, comparer Comparer, row, from, to int) error {
+func (m matrix) store(row, from int, values []float64) {
 	i := m.firstRows[row]
-	for col := from; col < to && ctx.Err() == nil; col++ {
-		value, err := comparer.Compare(ctx, row, col)
-		if err != nil {
-			return err
-		}
-		j := m.firstCols[col]
+	for k, value := range values {
+		j := m.firstCols[from+k]
 		m.row(i)[j] = value
 		if m.Symmetric {
 			m.row(j)[i] = value
 		}
 	}
-	return ctx.Err()
 }
 
 func tileShape(rows, cols, tiles int) (height, width int) {

@@ -30,12 +30,17 @@ func Median(ctx context.Context, pool work.Pool, source Source, matrix []float64
 	} else if err := comparePairs(ctx, pool, source, pairs, values); err != nil {
 		return 0, err
 	}
+	return PositiveMedian(values), nil
+}
+
+// PositiveMedian returns the median of the positive values, or 0 if there are none. It reorders them.
+func PositiveMedian(values []float64) float64 {
 	values = slices.DeleteFunc(values, func(value float64) bool { return value <= 0 })
 	if len(values) == 0 {
-		return 0, nil
+		return 0
 	}
 	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2, nil
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 // samplePairs draws from the pairs of items in different classes, so that a set
@@ -63,9 +68,9 @@ func samplePairs(classes Classes) (pairs []pair) {
 func comparePairs(ctx context.Context, pool work.Pool, source Source, pairs []pair, values []float64) error {
 	pool.Progress.Expect(len(pairs))
 	run := min(max(len(pairs)/(tasksPerWorker*pool.Size()), 1), maxTileCols)
-	return source.each(ctx, pool, ceilDiv(len(pairs), run), func(ctx context.Context, comparer Comparer, task int) (err error) {
+	return source.each(ctx, pool, ceilDiv(len(pairs), run), func(ctx context.Context, comparer Comparer, task int) error {
 		for k := task * run; k < min(task*run+run, len(pairs)) && ctx.Err() == nil; k++ {
-			if values[k], err = comparer.Compare(ctx, int(pairs[k].row), int(pairs[k].col)); err != nil {
+			if err := source.compareRun(ctx, comparer, int(pairs[k].row), int(pairs[k].col), values[k:k+1]); err != nil {
 				return err
 			}
 			pool.Progress.Advance(1)

@@ -3,6 +3,7 @@
 package pairwise
 
 import (
+	"cmp"
 	"context"
 
 	"graphmover/gocore/work"
@@ -12,6 +13,12 @@ import (
 // may expect to be asked for many columns of a row in succession.
 type Comparer interface {
 	Compare(ctx context.Context, row, col int) (float64, error)
+}
+
+// A RunComparer is a Comparer that is quicker with consecutive columns together.
+type RunComparer interface {
+	// CompareRun sets values[k] to the value of a row and column from+k.
+	CompareRun(row, from int, values []float64)
 }
 
 // Classes maps items to classes, which are numbered from 0 without gaps. The
@@ -40,6 +47,9 @@ type Source struct {
 
 	NewComparer   func() Comparer
 	ComparerBytes float64 // A bound on the memory that a Comparer uses.
+
+	// Finish, unless nil, rewrites each value that a Comparer gives.
+	Finish func(row, col int, value float64) float64
 }
 
 // each does n items of work, with a Comparer for every thread that memory allows.
@@ -52,6 +62,21 @@ func (s Source) each(ctx context.Context, pool work.Pool, n int, do func(context
 		comparer := s.NewComparer()
 		return func(ctx context.Context, i int) error { return do(ctx, comparer, i) }
 	})
+}
+
+// compareRun sets values[k] to the finished value of a row and column from+k.
+func (s Source) compareRun(ctx context.Context, comparer Comparer, row, from int, values []float64) (err error) {
+	if runs, ok := comparer.(RunComparer); ok {
+		runs.CompareRun(row, from, values)
+	} else {
+		for k := 0; k < len(values) && err == nil && ctx.Err() == nil; k++ {
+			values[k], err = comparer.Compare(ctx, row, from+k)
+		}
+	}
+	for k := 0; s.Finish != nil && k < len(values); k++ {
+		values[k] = s.Finish(row, from+k, values[k])
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

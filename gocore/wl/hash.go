@@ -26,6 +26,9 @@ func (h Hash) Plus(element Hash) Hash {
 	return Hash{h.Hi + element.Hi + carry, lo}
 }
 
+// With hashes a Hash paired with a number.
+func (h Hash) With(number uint64) Hash { return Pair(h, Hash{Lo: number}) }
+
 // Pair hashes an ordered pair.
 func Pair(first, second Hash) Hash {
 	var bytes [32]byte
@@ -36,7 +39,8 @@ func Pair(first, second Hash) Hash {
 	return Hash(xxh3.Hash128(bytes[:]))
 }
 
-func hashNames(names []string) []Hash {
+// HashNames hashes the names of labels.
+func HashNames(names []string) []Hash {
 	hashes := make([]Hash, len(names))
 	for i, name := range names {
 		hashes[i] = Hash(xxh3.HashString128(name))

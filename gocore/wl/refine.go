@@ -37,7 +37,7 @@ func Refine(ctx context.Context, batch *graph.Batch, height int) (*Refinement, e
 		return nil, fmt.Errorf("the height must be from 0 to %d, not %d", MaxHeight, height)
 	}
 	r := new(Refinement)
-	labels := hashNames(batch.Names)
+	labels := HashNames(batch.Names)
 	for k := range height + 1 {
 		colourBound := r.Palette.Len() + len(batch.NodeLabels)
 		if colourBound > math.MaxInt32 {

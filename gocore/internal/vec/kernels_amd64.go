@@ -209,6 +209,30 @@ func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep
 func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
 
 //go:noescape
+func tile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func addAbsolute64AVX2(dst []float64, point []float64, matrix []float64, factor float64)
+
+//go:noescape
+func addSquared64AVX2(dst []float64, point []float64, matrix []float64, factor float64)
+
+//go:noescape
 func price16AVX512(strip []int16, rowPotential []int16, colPotential []int16, bestRow *int16, everyLane bool) (reduced int16, lane int)
 
 //go:noescape
@@ -465,3 +489,81 @@ func tile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColSt
 
 //go:noescape
 func transpose32AVX512(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
+
+//go:noescape
+func tile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile1x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func addAbsolute64AVX512(dst []float64, point []float64, matrix []float64, factor float64)
+
+//go:noescape
+func addSquared64AVX512(dst []float64, point []float64, matrix []float64, factor float64)

@@ -4820,6 +4820,789 @@ block:
 	VZEROUPPER
 	RET
 
+// func tile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile1x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSD (AX), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y2
+	VMOVUPS 32(DX)(CX*8), Y3
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y2, (CX)
+	VMASKMOVPD Y1, Y3, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile2x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (AX), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (AX)(DX*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPD       (CX), Y2, Y2
+	VADDPD       32(CX), Y3, Y3
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y4
+	VMOVUPS 32(DX)(CX*8), Y5
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y4, (CX)
+	VMASKMOVPD Y1, Y5, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y4, (CX)
+	VMASKMOVPD Y3, Y5, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile3x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	VBROADCASTSD (AX), Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (AX)(DX*1), Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (AX)(DX*2), Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VFMADD231PD  Y8, Y7, Y5
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPD       (CX), Y2, Y2
+	VADDPD       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPD       (CX), Y4, Y4
+	VADDPD       32(CX), Y5, Y5
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y6
+	VMOVUPS 32(DX)(CX*8), Y7
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y6, (CX)
+	VMASKMOVPD Y1, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y6, (CX)
+	VMASKMOVPD Y3, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y6, (CX)
+	VMASKMOVPD Y5, Y7, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile4x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (AX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (AX)(DX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (AX)(DX*2), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (CX), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPD       (CX), Y2, Y2
+	VADDPD       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPD       (CX), Y4, Y4
+	VADDPD       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPD       (CX), Y6, Y6
+	VADDPD       32(CX), Y7, Y7
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y8
+	VMOVUPS 32(DX)(CX*8), Y9
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y8, (CX)
+	VMASKMOVPD Y1, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y8, (CX)
+	VMASKMOVPD Y3, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y8, (CX)
+	VMASKMOVPD Y5, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y8, (CX)
+	VMASKMOVPD Y7, Y9, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile5x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y10
+	VMOVUPS      32(SI), Y11
+	VBROADCASTSD (AX), Y12
+	VFMADD231PD  Y12, Y10, Y0
+	VFMADD231PD  Y12, Y11, Y1
+	VBROADCASTSD (AX)(DX*1), Y12
+	VFMADD231PD  Y12, Y10, Y2
+	VFMADD231PD  Y12, Y11, Y3
+	VBROADCASTSD (AX)(DX*2), Y12
+	VFMADD231PD  Y12, Y10, Y4
+	VFMADD231PD  Y12, Y11, Y5
+	VBROADCASTSD (CX), Y12
+	VFMADD231PD  Y12, Y10, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VBROADCASTSD (CX)(DX*1), Y12
+	VFMADD231PD  Y12, Y10, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPD       (CX), Y2, Y2
+	VADDPD       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPD       (CX), Y4, Y4
+	VADDPD       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPD       (CX), Y6, Y6
+	VADDPD       32(CX), Y7, Y7
+	ADDQ         AX, CX
+	VADDPD       (CX), Y8, Y8
+	VADDPD       32(CX), Y9, Y9
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y10
+	VMOVUPS 32(DX)(CX*8), Y11
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPD  (CX), Y8, Y8
+	VADDPD  32(CX), Y9, Y9
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y10, (CX)
+	VMASKMOVPD Y1, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y10, (CX)
+	VMASKMOVPD Y3, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y10, (CX)
+	VMASKMOVPD Y5, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y10, (CX)
+	VMASKMOVPD Y7, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y8, Y10, (CX)
+	VMASKMOVPD Y9, Y11, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile6x1Of64AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y12
+	VMOVUPS      32(SI), Y13
+	VBROADCASTSD (AX), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (AX)(DX*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (AX)(DX*2), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (CX), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (CX)(DX*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (CX)(DX*2), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Y0, Y0
+	VADDPD       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPD       (CX), Y2, Y2
+	VADDPD       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPD       (CX), Y4, Y4
+	VADDPD       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPD       (CX), Y6, Y6
+	VADDPD       32(CX), Y7, Y7
+	ADDQ         AX, CX
+	VADDPD       (CX), Y8, Y8
+	VADDPD       32(CX), Y9, Y9
+	ADDQ         AX, CX
+	VADDPD       (CX), Y10, Y10
+	VADDPD       32(CX), Y11, Y11
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y12
+	VMOVUPS 32(DX)(CX*8), Y13
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPD  (CX), Y8, Y8
+	VADDPD  32(CX), Y9, Y9
+	ADDQ    AX, CX
+	VADDPD  (CX), Y10, Y10
+	VADDPD  32(CX), Y11, Y11
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y12, (CX)
+	VMASKMOVPD Y1, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y12, (CX)
+	VMASKMOVPD Y3, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y12, (CX)
+	VMASKMOVPD Y5, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y12, (CX)
+	VMASKMOVPD Y7, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y8, Y12, (CX)
+	VMASKMOVPD Y9, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y10, Y12, (CX)
+	VMASKMOVPD Y11, Y13, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func addAbsolute64AVX2(dst []float64, point []float64, matrix []float64, factor float64)
+// Requires: AVX, CMOV
+TEXT ·addAbsolute64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         point_base+24(FP), CX
+	MOVQ         matrix_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD factor+72(FP), Y0
+	MOVQ         dst_len+8(FP), SI
+	MOVQ         point_len+32(FP), DI
+	ADDQ         $0x07, SI
+	ANDQ         $-8, SI
+	XORL         R8, R8
+
+vector:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	LEAQ   (DX)(R8*8), R9
+	XORL   R10, R10
+
+coordinate:
+	VBROADCASTSD (CX)(R10*8), Y4
+	VSUBPD       (R9), Y4, Y3
+	VSUBPD       32(R9), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VSUBPD       Y3, Y5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VMAXPD       Y5, Y3, Y3
+	VMAXPD       Y6, Y4, Y4
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	LEAQ         (R9)(SI*8), R9
+	ADDQ         $0x00000001, R10
+	CMPQ         R10, DI
+	JLT          coordinate
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         prefixTable<>+64(SB), R10
+	NEGQ         R9
+	VMOVUPS      (R10)(R9*8), Y3
+	VMOVUPS      32(R10)(R9*8), Y4
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VADDPD       (AX)(R8*8), Y1, Y1
+	VADDPD       32(AX)(R8*8), Y2, Y2
+	VMASKMOVPD   Y1, Y3, (AX)(R8*8)
+	VMASKMOVPD   Y2, Y4, 32(AX)(R8*8)
+	SUBQ         $0x08, BX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, SI
+	JLT          vector
+	VZEROUPPER
+	RET
+
+// func addSquared64AVX2(dst []float64, point []float64, matrix []float64, factor float64)
+// Requires: AVX, CMOV
+TEXT ·addSquared64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         point_base+24(FP), CX
+	MOVQ         matrix_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD factor+72(FP), Y0
+	MOVQ         dst_len+8(FP), SI
+	MOVQ         point_len+32(FP), DI
+	ADDQ         $0x07, SI
+	ANDQ         $-8, SI
+	XORL         R8, R8
+
+vector:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	LEAQ   (DX)(R8*8), R9
+	XORL   R10, R10
+
+coordinate:
+	VBROADCASTSD (CX)(R10*8), Y4
+	VSUBPD       (R9), Y4, Y3
+	VSUBPD       32(R9), Y4, Y4
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	LEAQ         (R9)(SI*8), R9
+	ADDQ         $0x00000001, R10
+	CMPQ         R10, DI
+	JLT          coordinate
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         prefixTable<>+64(SB), R10
+	NEGQ         R9
+	VMOVUPS      (R10)(R9*8), Y3
+	VMOVUPS      32(R10)(R9*8), Y4
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VADDPD       (AX)(R8*8), Y1, Y1
+	VADDPD       32(AX)(R8*8), Y2, Y2
+	VMASKMOVPD   Y1, Y3, (AX)(R8*8)
+	VMASKMOVPD   Y2, Y4, 32(AX)(R8*8)
+	SUBQ         $0x08, BX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, SI
+	JLT          vector
+	VZEROUPPER
+	RET
+
 // func price16AVX512(strip []int16, rowPotential []int16, colPotential []int16, bestRow *int16, everyLane bool) (reduced int16, lane int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI
 TEXT ·price16AVX512(SB), NOSPLIT, $0-104
@@ -10682,5 +11465,3061 @@ block:
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, SI
 	JLT         block
+	VZEROUPPER
+	RET
+
+// func tile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile1x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Z1
+	VBROADCASTSD (AX), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z1
+	VPMOVQ2M Z1, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile2x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z2
+	VBROADCASTSD (AX), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSD (AX)(DX*1), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+	VADDPD       (CX), Z1, Z1
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z2
+	VPMOVQ2M Z2, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile3x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z3
+	VBROADCASTSD (AX), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VBROADCASTSD (AX)(DX*1), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VBROADCASTSD (AX)(DX*2), Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+	VADDPD       (CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z3
+	VPMOVQ2M Z3, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile4x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z4
+	VBROADCASTSD (AX), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (AX)(DX*1), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (AX)(DX*2), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (CX), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+	VADDPD       (CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile5x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z5
+	VBROADCASTSD (AX), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	VBROADCASTSD (AX)(DX*1), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (AX)(DX*2), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VBROADCASTSD (CX), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VBROADCASTSD (CX)(DX*1), Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+	VADDPD       (CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z5
+	VPMOVQ2M Z5, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z4, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile6x1Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z6
+	VBROADCASTSD (AX), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD (AX)(DX*1), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (AX)(DX*2), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD (CX), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (CX)(DX*1), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (CX)(DX*2), Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	ADDQ         AX, CX
+	VADDPD       (CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	ADDQ         AX, CX
+	VADDPD       (CX), Z5, Z5
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z5, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	ADDQ     AX, CX
+	VADDPD   (CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z4, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z5, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile1x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile1x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSD (AX), Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z2
+	VPMOVQ2M Z2, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile2x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VBROADCASTSD (AX), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (AX)(DX*1), Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VFMADD231PD  Z6, Z5, Z3
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	VADDPD       64(CX), Z3, Z3
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile3x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VBROADCASTSD (AX), Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VFMADD231PD  Z8, Z7, Z1
+	VBROADCASTSD (AX)(DX*1), Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	VBROADCASTSD (AX)(DX*2), Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VFMADD231PD  Z8, Z7, Z5
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	VADDPD       64(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile4x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VBROADCASTSD (AX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z1
+	VBROADCASTSD (AX)(DX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z3
+	VBROADCASTSD (AX)(DX*2), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z5
+	VBROADCASTSD (CX), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VFMADD231PD  Z10, Z9, Z7
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	VADDPD       64(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z8
+	VPMOVQ2M Z8, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile5x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z10
+	VMOVUPS      64(SI), Z11
+	VBROADCASTSD (AX), Z12
+	VFMADD231PD  Z12, Z10, Z0
+	VFMADD231PD  Z12, Z11, Z1
+	VBROADCASTSD (AX)(DX*1), Z12
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z3
+	VBROADCASTSD (AX)(DX*2), Z12
+	VFMADD231PD  Z12, Z10, Z4
+	VFMADD231PD  Z12, Z11, Z5
+	VBROADCASTSD (CX), Z12
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	VBROADCASTSD (CX)(DX*1), Z12
+	VFMADD231PD  Z12, Z10, Z8
+	VFMADD231PD  Z12, Z11, Z9
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	VADDPD       64(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z10
+	VPMOVQ2M Z10, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPD Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile6x2Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VBROADCASTSD (AX), Z14
+	VFMADD231PD  Z14, Z12, Z0
+	VFMADD231PD  Z14, Z13, Z1
+	VBROADCASTSD (AX)(DX*1), Z14
+	VFMADD231PD  Z14, Z12, Z2
+	VFMADD231PD  Z14, Z13, Z3
+	VBROADCASTSD (AX)(DX*2), Z14
+	VFMADD231PD  Z14, Z12, Z4
+	VFMADD231PD  Z14, Z13, Z5
+	VBROADCASTSD (CX), Z14
+	VFMADD231PD  Z14, Z12, Z6
+	VFMADD231PD  Z14, Z13, Z7
+	VBROADCASTSD (CX)(DX*1), Z14
+	VFMADD231PD  Z14, Z12, Z8
+	VFMADD231PD  Z14, Z13, Z9
+	VBROADCASTSD (CX)(DX*2), Z14
+	VFMADD231PD  Z14, Z12, Z10
+	VFMADD231PD  Z14, Z13, Z11
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	ADDQ         AX, CX
+	VADDPD       (CX), Z2, Z2
+	VADDPD       64(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	ADDQ         AX, CX
+	VADDPD       (CX), Z10, Z10
+	VADDPD       64(CX), Z11, Z11
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	ADDQ     AX, CX
+	VADDPD   (CX), Z10, Z10
+	VADDPD   64(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPD Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPD Z11, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile1x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile1x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Z3
+	VMOVUPS      64(SI), Z4
+	VMOVUPS      128(SI), Z5
+	VBROADCASTSD (AX), Z6
+	VFMADD231PD  Z6, Z3, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VFMADD231PD  Z6, Z5, Z2
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z3
+	VPMOVQ2M Z3, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile2x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPS      128(SI), Z8
+	VBROADCASTSD (AX), Z9
+	VFMADD231PD  Z9, Z6, Z0
+	VFMADD231PD  Z9, Z7, Z1
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD (AX)(DX*1), Z9
+	VFMADD231PD  Z9, Z6, Z3
+	VFMADD231PD  Z9, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z5
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	VADDPD       64(CX), Z4, Z4
+	VADDPD       128(CX), Z5, Z5
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile3x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VBROADCASTSD (AX), Z12
+	VFMADD231PD  Z12, Z9, Z0
+	VFMADD231PD  Z12, Z10, Z1
+	VFMADD231PD  Z12, Z11, Z2
+	VBROADCASTSD (AX)(DX*1), Z12
+	VFMADD231PD  Z12, Z9, Z3
+	VFMADD231PD  Z12, Z10, Z4
+	VFMADD231PD  Z12, Z11, Z5
+	VBROADCASTSD (AX)(DX*2), Z12
+	VFMADD231PD  Z12, Z9, Z6
+	VFMADD231PD  Z12, Z10, Z7
+	VFMADD231PD  Z12, Z11, Z8
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	VADDPD       64(CX), Z4, Z4
+	VADDPD       128(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	VADDPD       128(CX), Z8, Z8
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z9
+	VPMOVQ2M Z9, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile4x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z14
+	VBROADCASTSD (AX), Z15
+	VFMADD231PD  Z15, Z12, Z0
+	VFMADD231PD  Z15, Z13, Z1
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD (AX)(DX*1), Z15
+	VFMADD231PD  Z15, Z12, Z3
+	VFMADD231PD  Z15, Z13, Z4
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD (AX)(DX*2), Z15
+	VFMADD231PD  Z15, Z12, Z6
+	VFMADD231PD  Z15, Z13, Z7
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD (CX), Z15
+	VFMADD231PD  Z15, Z12, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z15, Z14, Z11
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	VADDPD       64(CX), Z4, Z4
+	VADDPD       128(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	VADDPD       128(CX), Z8, Z8
+	ADDQ         AX, CX
+	VADDPD       (CX), Z9, Z9
+	VADDPD       64(CX), Z10, Z10
+	VADDPD       128(CX), Z11, Z11
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile5x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z15
+	VMOVUPS      64(SI), Z16
+	VMOVUPS      128(SI), Z17
+	VBROADCASTSD (AX), Z18
+	VFMADD231PD  Z18, Z15, Z0
+	VFMADD231PD  Z18, Z16, Z1
+	VFMADD231PD  Z18, Z17, Z2
+	VBROADCASTSD (AX)(DX*1), Z18
+	VFMADD231PD  Z18, Z15, Z3
+	VFMADD231PD  Z18, Z16, Z4
+	VFMADD231PD  Z18, Z17, Z5
+	VBROADCASTSD (AX)(DX*2), Z18
+	VFMADD231PD  Z18, Z15, Z6
+	VFMADD231PD  Z18, Z16, Z7
+	VFMADD231PD  Z18, Z17, Z8
+	VBROADCASTSD (CX), Z18
+	VFMADD231PD  Z18, Z15, Z9
+	VFMADD231PD  Z18, Z16, Z10
+	VFMADD231PD  Z18, Z17, Z11
+	VBROADCASTSD (CX)(DX*1), Z18
+	VFMADD231PD  Z18, Z15, Z12
+	VFMADD231PD  Z18, Z16, Z13
+	VFMADD231PD  Z18, Z17, Z14
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	VADDPD       64(CX), Z4, Z4
+	VADDPD       128(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	VADDPD       128(CX), Z8, Z8
+	ADDQ         AX, CX
+	VADDPD       (CX), Z9, Z9
+	VADDPD       64(CX), Z10, Z10
+	VADDPD       128(CX), Z11, Z11
+	ADDQ         AX, CX
+	VADDPD       (CX), Z12, Z12
+	VADDPD       64(CX), Z13, Z13
+	VADDPD       128(CX), Z14, Z14
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z15
+	VPMOVQ2M Z15, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPD Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile6x3Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z18
+	VMOVUPS      64(SI), Z19
+	VMOVUPS      128(SI), Z20
+	VBROADCASTSD (AX), Z21
+	VFMADD231PD  Z21, Z18, Z0
+	VFMADD231PD  Z21, Z19, Z1
+	VFMADD231PD  Z21, Z20, Z2
+	VBROADCASTSD (AX)(DX*1), Z21
+	VFMADD231PD  Z21, Z18, Z3
+	VFMADD231PD  Z21, Z19, Z4
+	VFMADD231PD  Z21, Z20, Z5
+	VBROADCASTSD (AX)(DX*2), Z21
+	VFMADD231PD  Z21, Z18, Z6
+	VFMADD231PD  Z21, Z19, Z7
+	VFMADD231PD  Z21, Z20, Z8
+	VBROADCASTSD (CX), Z21
+	VFMADD231PD  Z21, Z18, Z9
+	VFMADD231PD  Z21, Z19, Z10
+	VFMADD231PD  Z21, Z20, Z11
+	VBROADCASTSD (CX)(DX*1), Z21
+	VFMADD231PD  Z21, Z18, Z12
+	VFMADD231PD  Z21, Z19, Z13
+	VFMADD231PD  Z21, Z20, Z14
+	VBROADCASTSD (CX)(DX*2), Z21
+	VFMADD231PD  Z21, Z18, Z15
+	VFMADD231PD  Z21, Z19, Z16
+	VFMADD231PD  Z21, Z20, Z17
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	ADDQ         AX, CX
+	VADDPD       (CX), Z3, Z3
+	VADDPD       64(CX), Z4, Z4
+	VADDPD       128(CX), Z5, Z5
+	ADDQ         AX, CX
+	VADDPD       (CX), Z6, Z6
+	VADDPD       64(CX), Z7, Z7
+	VADDPD       128(CX), Z8, Z8
+	ADDQ         AX, CX
+	VADDPD       (CX), Z9, Z9
+	VADDPD       64(CX), Z10, Z10
+	VADDPD       128(CX), Z11, Z11
+	ADDQ         AX, CX
+	VADDPD       (CX), Z12, Z12
+	VADDPD       64(CX), Z13, Z13
+	VADDPD       128(CX), Z14, Z14
+	ADDQ         AX, CX
+	VADDPD       (CX), Z15, Z15
+	VADDPD       64(CX), Z16, Z16
+	VADDPD       128(CX), Z17, Z17
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z18
+	VPMOVQ2M Z18, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	ADDQ     AX, CX
+	VADDPD   (CX), Z15, Z15
+	VADDPD   64(CX), Z16, Z16
+	VADDPD   128(CX), Z17, Z17
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPD Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPD Z17, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile1x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile1x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSD (AX), Z8
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile2x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPS      192(SI), Z11
+	VBROADCASTSD (AX), Z12
+	VFMADD231PD  Z12, Z8, Z0
+	VFMADD231PD  Z12, Z9, Z1
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z3
+	VBROADCASTSD (AX)(DX*1), Z12
+	VFMADD231PD  Z12, Z8, Z4
+	VFMADD231PD  Z12, Z9, Z5
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	VADDPD       128(CX), Z6, Z6
+	VADDPD       192(CX), Z7, Z7
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z8
+	VPMOVQ2M Z8, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile3x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      192(SI), Z15
+	VBROADCASTSD (AX), Z16
+	VFMADD231PD  Z16, Z12, Z0
+	VFMADD231PD  Z16, Z13, Z1
+	VFMADD231PD  Z16, Z14, Z2
+	VFMADD231PD  Z16, Z15, Z3
+	VBROADCASTSD (AX)(DX*1), Z16
+	VFMADD231PD  Z16, Z12, Z4
+	VFMADD231PD  Z16, Z13, Z5
+	VFMADD231PD  Z16, Z14, Z6
+	VFMADD231PD  Z16, Z15, Z7
+	VBROADCASTSD (AX)(DX*2), Z16
+	VFMADD231PD  Z16, Z12, Z8
+	VFMADD231PD  Z16, Z13, Z9
+	VFMADD231PD  Z16, Z14, Z10
+	VFMADD231PD  Z16, Z15, Z11
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	VADDPD       128(CX), Z6, Z6
+	VADDPD       192(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	VADDPD       128(CX), Z10, Z10
+	VADDPD       192(CX), Z11, Z11
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile4x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z16
+	VMOVUPS      64(SI), Z17
+	VMOVUPS      128(SI), Z18
+	VMOVUPS      192(SI), Z19
+	VBROADCASTSD (AX), Z20
+	VFMADD231PD  Z20, Z16, Z0
+	VFMADD231PD  Z20, Z17, Z1
+	VFMADD231PD  Z20, Z18, Z2
+	VFMADD231PD  Z20, Z19, Z3
+	VBROADCASTSD (AX)(DX*1), Z20
+	VFMADD231PD  Z20, Z16, Z4
+	VFMADD231PD  Z20, Z17, Z5
+	VFMADD231PD  Z20, Z18, Z6
+	VFMADD231PD  Z20, Z19, Z7
+	VBROADCASTSD (AX)(DX*2), Z20
+	VFMADD231PD  Z20, Z16, Z8
+	VFMADD231PD  Z20, Z17, Z9
+	VFMADD231PD  Z20, Z18, Z10
+	VFMADD231PD  Z20, Z19, Z11
+	VBROADCASTSD (CX), Z20
+	VFMADD231PD  Z20, Z16, Z12
+	VFMADD231PD  Z20, Z17, Z13
+	VFMADD231PD  Z20, Z18, Z14
+	VFMADD231PD  Z20, Z19, Z15
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	VADDPD       128(CX), Z6, Z6
+	VADDPD       192(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	VADDPD       128(CX), Z10, Z10
+	VADDPD       192(CX), Z11, Z11
+	ADDQ         AX, CX
+	VADDPD       (CX), Z12, Z12
+	VADDPD       64(CX), Z13, Z13
+	VADDPD       128(CX), Z14, Z14
+	VADDPD       192(CX), Z15, Z15
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z16
+	VPMOVQ2M Z16, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile5x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z20
+	VMOVUPS      64(SI), Z21
+	VMOVUPS      128(SI), Z22
+	VMOVUPS      192(SI), Z23
+	VBROADCASTSD (AX), Z24
+	VFMADD231PD  Z24, Z20, Z0
+	VFMADD231PD  Z24, Z21, Z1
+	VFMADD231PD  Z24, Z22, Z2
+	VFMADD231PD  Z24, Z23, Z3
+	VBROADCASTSD (AX)(DX*1), Z24
+	VFMADD231PD  Z24, Z20, Z4
+	VFMADD231PD  Z24, Z21, Z5
+	VFMADD231PD  Z24, Z22, Z6
+	VFMADD231PD  Z24, Z23, Z7
+	VBROADCASTSD (AX)(DX*2), Z24
+	VFMADD231PD  Z24, Z20, Z8
+	VFMADD231PD  Z24, Z21, Z9
+	VFMADD231PD  Z24, Z22, Z10
+	VFMADD231PD  Z24, Z23, Z11
+	VBROADCASTSD (CX), Z24
+	VFMADD231PD  Z24, Z20, Z12
+	VFMADD231PD  Z24, Z21, Z13
+	VFMADD231PD  Z24, Z22, Z14
+	VFMADD231PD  Z24, Z23, Z15
+	VBROADCASTSD (CX)(DX*1), Z24
+	VFMADD231PD  Z24, Z20, Z16
+	VFMADD231PD  Z24, Z21, Z17
+	VFMADD231PD  Z24, Z22, Z18
+	VFMADD231PD  Z24, Z23, Z19
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	VADDPD       128(CX), Z6, Z6
+	VADDPD       192(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	VADDPD       128(CX), Z10, Z10
+	VADDPD       192(CX), Z11, Z11
+	ADDQ         AX, CX
+	VADDPD       (CX), Z12, Z12
+	VADDPD       64(CX), Z13, Z13
+	VADDPD       128(CX), Z14, Z14
+	VADDPD       192(CX), Z15, Z15
+	ADDQ         AX, CX
+	VADDPD       (CX), Z16, Z16
+	VADDPD       64(CX), Z17, Z17
+	VADDPD       128(CX), Z18, Z18
+	VADDPD       192(CX), Z19, Z19
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z20
+	VPMOVQ2M Z20, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPD   (CX), Z16, Z16
+	VADDPD   64(CX), Z17, Z17
+	VADDPD   128(CX), Z18, Z18
+	VADDPD   192(CX), Z19, Z19
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPD Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tile6x4Of64AVX512(SB), NOSPLIT, $0-73
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x03, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x03, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Z24
+	VMOVUPS      64(SI), Z25
+	VMOVUPS      128(SI), Z26
+	VMOVUPS      192(SI), Z27
+	VBROADCASTSD (AX), Z28
+	VFMADD231PD  Z28, Z24, Z0
+	VFMADD231PD  Z28, Z25, Z1
+	VFMADD231PD  Z28, Z26, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD (AX)(DX*1), Z28
+	VFMADD231PD  Z28, Z24, Z4
+	VFMADD231PD  Z28, Z25, Z5
+	VFMADD231PD  Z28, Z26, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD (AX)(DX*2), Z28
+	VFMADD231PD  Z28, Z24, Z8
+	VFMADD231PD  Z28, Z25, Z9
+	VFMADD231PD  Z28, Z26, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD (CX), Z28
+	VFMADD231PD  Z28, Z24, Z12
+	VFMADD231PD  Z28, Z25, Z13
+	VFMADD231PD  Z28, Z26, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD (CX)(DX*1), Z28
+	VFMADD231PD  Z28, Z24, Z16
+	VFMADD231PD  Z28, Z25, Z17
+	VFMADD231PD  Z28, Z26, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD (CX)(DX*2), Z28
+	VFMADD231PD  Z28, Z24, Z20
+	VFMADD231PD  Z28, Z25, Z21
+	VFMADD231PD  Z28, Z26, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x08
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPD       (CX), Z0, Z0
+	VADDPD       64(CX), Z1, Z1
+	VADDPD       128(CX), Z2, Z2
+	VADDPD       192(CX), Z3, Z3
+	ADDQ         AX, CX
+	VADDPD       (CX), Z4, Z4
+	VADDPD       64(CX), Z5, Z5
+	VADDPD       128(CX), Z6, Z6
+	VADDPD       192(CX), Z7, Z7
+	ADDQ         AX, CX
+	VADDPD       (CX), Z8, Z8
+	VADDPD       64(CX), Z9, Z9
+	VADDPD       128(CX), Z10, Z10
+	VADDPD       192(CX), Z11, Z11
+	ADDQ         AX, CX
+	VADDPD       (CX), Z12, Z12
+	VADDPD       64(CX), Z13, Z13
+	VADDPD       128(CX), Z14, Z14
+	VADDPD       192(CX), Z15, Z15
+	ADDQ         AX, CX
+	VADDPD       (CX), Z16, Z16
+	VADDPD       64(CX), Z17, Z17
+	VADDPD       128(CX), Z18, Z18
+	VADDPD       192(CX), Z19, Z19
+	ADDQ         AX, CX
+	VADDPD       (CX), Z20, Z20
+	VADDPD       64(CX), Z21, Z21
+	VADDPD       128(CX), Z22, Z22
+	VADDPD       192(CX), Z23, Z23
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z24
+	VPMOVQ2M Z24, K1
+	CMPB     add+72(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPD   (CX), Z16, Z16
+	VADDPD   64(CX), Z17, Z17
+	VADDPD   128(CX), Z18, Z18
+	VADDPD   192(CX), Z19, Z19
+	ADDQ     AX, CX
+	VADDPD   (CX), Z20, Z20
+	VADDPD   64(CX), Z21, Z21
+	VADDPD   128(CX), Z22, Z22
+	VADDPD   192(CX), Z23, Z23
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPD Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPD Z23, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func addAbsolute64AVX512(dst []float64, point []float64, matrix []float64, factor float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·addAbsolute64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         point_base+24(FP), CX
+	MOVQ         matrix_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD factor+72(FP), Z0
+	MOVQ         dst_len+8(FP), SI
+	MOVQ         point_len+32(FP), DI
+	ADDQ         $0x07, SI
+	ANDQ         $-8, SI
+	XORL         R8, R8
+
+vector:
+	VXORPS Z1, Z1, Z1
+	LEAQ   (DX)(R8*8), R9
+	XORL   R10, R10
+
+coordinate:
+	VBROADCASTSD (CX)(R10*8), Z2
+	VSUBPD       (R9), Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VSUBPD       Z2, Z3, Z3
+	VMAXPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	LEAQ         (R9)(SI*8), R9
+	ADDQ         $0x00000001, R10
+	CMPQ         R10, DI
+	JLT          coordinate
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         prefixTable<>+64(SB), R10
+	NEGQ         R9
+	VMOVUPS      (R10)(R9*8), Z2
+	VPMOVQ2M     Z2, K1
+	VMULPD       Z0, Z1, Z1
+	VADDPD       (AX)(R8*8), Z1, Z1
+	VMOVUPD      Z1, K1, (AX)(R8*8)
+	SUBQ         $0x08, BX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, SI
+	JLT          vector
+	VZEROUPPER
+	RET
+
+// func addSquared64AVX512(dst []float64, point []float64, matrix []float64, factor float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·addSquared64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         point_base+24(FP), CX
+	MOVQ         matrix_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD factor+72(FP), Z0
+	MOVQ         dst_len+8(FP), SI
+	MOVQ         point_len+32(FP), DI
+	ADDQ         $0x07, SI
+	ANDQ         $-8, SI
+	XORL         R8, R8
+
+vector:
+	VXORPS Z1, Z1, Z1
+	LEAQ   (DX)(R8*8), R9
+	XORL   R10, R10
+
+coordinate:
+	VBROADCASTSD (CX)(R10*8), Z2
+	VSUBPD       (R9), Z2, Z2
+	VMULPD       Z2, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	LEAQ         (R9)(SI*8), R9
+	ADDQ         $0x00000001, R10
+	CMPQ         R10, DI
+	JLT          coordinate
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         prefixTable<>+64(SB), R10
+	NEGQ         R9
+	VMOVUPS      (R10)(R9*8), Z2
+	VPMOVQ2M     Z2, K1
+	VMULPD       Z0, Z1, Z1
+	VADDPD       (AX)(R8*8), Z1, Z1
+	VMOVUPD      Z1, K1, (AX)(R8*8)
+	SUBQ         $0x08, BX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, SI
+	JLT          vector
 	VZEROUPPER
 	RET

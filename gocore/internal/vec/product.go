@@ -27,11 +27,11 @@ func (m Matrix[T]) Block(top, bottom, left, right int) Matrix[T] {
 	return Matrix[T]{bottom - top, right - left, m.Stride, m.Data[top*m.Stride+left : (bottom-1)*m.Stride+right]}
 }
 
-// Tiles is the set of kernels behind matrix products. Only float32 has any.
+// Tiles is the set of kernels behind matrix products.
 type Tiles[T Real] struct {
 	product [][tileRows]tile[T] // By its width in vectors, then its height, both less one.
 
-	// transpose turns 8 rows of src, 8*blocks long, into 8 columns of dst.
+	// transpose turns 8 rows of src, 8*blocks long, into 8 columns of dst. Only float32 has it.
 	transpose func(dst *T, dstStride int, src *T, srcStride, blocks int)
 }
 

@@ -163,3 +163,20 @@ func BenchmarkProduct(b *testing.B) {
 		})
 	}
 }
+
+func TestGaps(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, path Path, random *rand.Rand) {
+		n, dimensions := 1+random.IntN(30), 1+random.IntN(5)
+		length := Vectors[float64](n) * Width[float64]()
+		point, matrix := normal[float64](random, dimensions), normal[float64](random, dimensions*length)
+		for power, add := range []GapAdder{GapKernels(path).Absolute, GapKernels(path).Squared} {
+			dst := normal[float64](random, n)
+			want := whole(dst)
+			for k := range n * dimensions {
+				want[k%n] += 3 * math.Pow(math.Abs(point[k/n]-matrix[k/n*length+k%n]), float64(power+1))
+			}
+			add(dst, point, matrix, 3)
+			expectNear(t, "gaps", dst, want)
+		}
+	})
+}

@@ -20,6 +20,10 @@ var native = map[Path][]any{
 		Tiles[float32]{[][tileRows]tile[float32]{
 			{tile1x1Of32AVX2, tile2x1Of32AVX2, tile3x1Of32AVX2, tile4x1Of32AVX2, tile5x1Of32AVX2, tile6x1Of32AVX2},
 		}, transpose32AVX2},
+		Tiles[float64]{[][tileRows]tile[float64]{
+			{tile1x1Of64AVX2, tile2x1Of64AVX2, tile3x1Of64AVX2, tile4x1Of64AVX2, tile5x1Of64AVX2, tile6x1Of64AVX2},
+		}, nil},
+		Gaps{addAbsolute64AVX2, addSquared64AVX2},
 	},
 	AVX512: {
 		Transport[int16]{price16AVX512, cheapest16AVX512, sumColumns16AVX512, foldRows16AVX512, manhattan16AVX512},
@@ -41,5 +45,12 @@ var native = map[Path][]any{
 			{tile1x3Of32AVX512, tile2x3Of32AVX512, tile3x3Of32AVX512, tile4x3Of32AVX512, tile5x3Of32AVX512, tile6x3Of32AVX512},
 			{tile1x4Of32AVX512, tile2x4Of32AVX512, tile3x4Of32AVX512, tile4x4Of32AVX512, tile5x4Of32AVX512, tile6x4Of32AVX512},
 		}, transpose32AVX512},
+		Tiles[float64]{[][tileRows]tile[float64]{
+			{tile1x1Of64AVX512, tile2x1Of64AVX512, tile3x1Of64AVX512, tile4x1Of64AVX512, tile5x1Of64AVX512, tile6x1Of64AVX512},
+			{tile1x2Of64AVX512, tile2x2Of64AVX512, tile3x2Of64AVX512, tile4x2Of64AVX512, tile5x2Of64AVX512, tile6x2Of64AVX512},
+			{tile1x3Of64AVX512, tile2x3Of64AVX512, tile3x3Of64AVX512, tile4x3Of64AVX512, tile5x3Of64AVX512, tile6x3Of64AVX512},
+			{tile1x4Of64AVX512, tile2x4Of64AVX512, tile3x4Of64AVX512, tile4x4Of64AVX512, tile5x4Of64AVX512, tile6x4Of64AVX512},
+		}, nil},
+		Gaps{addAbsolute64AVX512, addSquared64AVX512},
 	},
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"graphmover/gocore/internal/vec"
+	"graphmover/gocore/measure"
 	"graphmover/gocore/ot"
 	"graphmover/gocore/pairwise"
 )
@@ -12,74 +13,106 @@ import (
 // which may be the same Embedding. The two must have the same height.
 // Setting up costs time in proportion to x's colours, not y's terms, so put
 // queries in x and a large fitted set in y.
-func Distances(x, y *Embedding) pairwise.Source { return source(x, y, ot.Exact(), false) }
-
-// SmoothedDistances is Distances with entropic transport. Its values are never
-// below the exact ones, and need not be 0 between a graph and itself.
-func SmoothedDistances(x, y *Embedding, smoothing ot.Smoothing) pairwise.Source {
-	return source(x, y, ot.Smoothed(smoothing), true)
+func Distances(x, y *Embedding, options Options) pairwise.Source {
+	inY := translate(x, y)
+	return pairwise.Source{
+		Rows: x.CloudOf, Cols: y.CloudOf, Symmetric: x == y,
+		ComparerBytes: comparerBytes(x, y, options),
+		NewComparer:   func() pairwise.Comparer { return newComparer(x, y, inY, options) },
+	}
 }
 
-func source(x, y *Embedding, method ot.Method, smoothed bool) pairwise.Source {
+// Options vary the distance. The zero Options give the paper's.
+type Options struct {
+	// Smoothing, unless nil, makes the transport entropic. A graph is then at a positive distance from itself.
+	Smoothing *ot.Smoothing
+
+	// FeatureScale, unless 0, times the L1 distance between nodes' features is added to the ground
+	// cost. The embeddings must then come from [EmbedNodes] of the graphs X and Y.
+	FeatureScale float64
+	X, Y         *measure.Graphs
+}
+
+func (o Options) method() ot.Method {
+	if o.Smoothing != nil {
+		return ot.Smoothed(*o.Smoothing)
+	}
+	return ot.Exact()
+}
+
+// whole reports whether the integer solvers apply.
+func (o Options) whole() bool { return o.Smoothing == nil && o.FeatureScale == 0 }
+
+// translate returns, for each colour of x, the same colour in y or -1.
+func translate(x, y *Embedding) []int32 {
 	inY := make([]int32, x.Palette.Len())
 	for colour, hash := range x.Palette.Hashes {
 		inY[colour] = y.Palette.Find(hash)
 	}
-	return pairwise.Source{
-		Rows: x.CloudOf, Cols: y.CloudOf, Symmetric: x == y,
-		ComparerBytes: comparerBytes(x, y, method, smoothed),
-		NewComparer: func() pairwise.Comparer {
-			return &comparer{
-				overlap:  overlap{x: x, y: y, inY: inY, slot: make([]int32, y.Palette.Len())},
-				narrow:   newSolver[int16](),
-				medium:   newSolver[int32](),
-				wide:     newSolver[int64](),
-				real:     realSolver{solve: method.NewSolver()},
-				smoothed: smoothed,
-			}
-		},
-	}
+	return inY
 }
 
 // A comparer holds each pair's costs in the narrowest numbers that cannot overflow.
 type comparer struct {
-	overlap  overlap
-	narrow   *solver[int16]
-	medium   *solver[int32]
-	wide     *solver[int64]
-	real     realSolver
-	smoothed bool
+	options Options
+	overlap overlap
+	narrow  *solver[int16]
+	medium  *solver[int32]
+	wide    *solver[int64]
+
+	// For costs that are not whole, or overflow 64 bits.
+	real        measure.Transport
+	features    measure.FeatureCosts
+	costs, a, b []float64
 }
 
-func (c *comparer) Compare(ctx context.Context, row, col int) (float64, error) {
-	a, b := &c.overlap.x.Clouds[row], &c.overlap.y.Clouds[col]
-	if a.Hash == b.Hash && !c.smoothed {
-		return 0, nil
+func newComparer(x, y *Embedding, inY []int32, options Options) *comparer {
+	c := &comparer{
+		options:  options,
+		overlap:  overlap{x: x, y: y, inY: inY, slot: make([]int32, y.Palette.Len())},
+		narrow:   newSolver[int16](),
+		medium:   newSolver[int32](),
+		wide:     newSolver[int64](),
+		features: measure.FeatureCosts{X: options.X, Y: options.Y, Add: vec.GapKernels(vec.Active()).Absolute},
 	}
+	c.real = measure.Transport{Ground: c, Solve: options.method().NewSolver()}
+	return c
+}
+
+// An integerSolver is a solver of any width.
+type integerSolver interface {
+	fillCosts(ctx context.Context, o *overlap, other *Cloud) error
+	distance(ctx context.Context, o *overlap, other *Cloud) (float64, error)
+	copyCosts(costs []float64, cols int)
+}
+
+// focus prepares for a pair, and returns the solver that fits it, if one does.
+func (c *comparer) focus(row, col int) (integerSolver, *Cloud) {
+	a, b := &c.overlap.x.Clouds[row], &c.overlap.y.Clouds[col]
 	c.overlap.focus(a)
 	switch costBytes(b.len(), a.len(), a.Largest+b.Largest) {
 	case 2:
-		return compareIn(ctx, c, c.narrow, b)
+		return c.narrow, b
 	case 4:
-		return compareIn(ctx, c, c.medium, b)
+		return c.medium, b
 	case 8:
-		return compareIn(ctx, c, c.wide, b)
+		return c.wide, b
 	}
-	return c.real.distance(ctx, &c.overlap, b, c.real.hugeCosts(&c.overlap, b))
+	return nil, b
 }
 
-func compareIn[T ot.Integer](ctx context.Context, c *comparer, s *solver[T], other *Cloud) (float64, error) {
-	if err := s.fillCosts(ctx, &c.overlap, other); err != nil {
+func (c *comparer) Compare(ctx context.Context, row, col int) (float64, error) {
+	if c.overlap.x.Clouds[row].Key == c.overlap.y.Clouds[col].Key && c.options.Smoothing == nil {
+		return 0, nil
+	}
+	solver, other := c.focus(row, col)
+	if solver == nil || !c.options.whole() {
+		return c.real.Compare(ctx, row, col)
+	}
+	if err := solver.fillCosts(ctx, &c.overlap, other); err != nil {
 		return 0, err
 	}
-	if !c.smoothed {
-		return s.distance(ctx, &c.overlap, other)
-	}
-	return c.real.distance(ctx, &c.overlap, other, func(point int, costs []float64, step int) {
-		for row := range other.len() {
-			costs[row*step] = float64(*s.simplex.Cell(row, point))
-		}
-	})
+	return solver.distance(ctx, &c.overlap, other)
 }
 
 // costBytes returns the memory that each ground cost takes.
@@ -95,16 +128,16 @@ func costBytes(rows, cols int, maxCost uint64) int {
 	return 16 // Too many for a Simplex.
 }
 
-func comparerBytes(x, y *Embedding, method ot.Method, smoothed bool) float64 {
+func comparerBytes(x, y *Embedding, options Options) float64 {
 	rows, largestY := y.extent()
 	cols, largestX := x.extent()
-	if x == y && !smoothed && len(y.Clouds) > 1 { // A cloud is never solved against itself.
+	if x == y && options.whole() && len(y.Clouds) > 1 { // A cloud is never solved against itself.
 		cols = y.Clouds[len(y.Clouds)-2].len()
 	}
 	// Twice over, because every narrower solver keeps its own matrix.
 	costs := 2 * float64(rows) * float64(cols+vec.Bytes) * float64(costBytes(rows, cols, largestX+largestY))
-	if smoothed {
-		costs += method.Bytes(rows, cols) + 8*float64(rows)*float64(cols)
+	if !options.whole() {
+		costs += measure.TransportBytes(options.method(), rows, cols)
 	}
 	return costs + 4*float64(y.Palette.Len())
 }

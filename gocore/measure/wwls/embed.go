@@ -7,12 +7,12 @@
 package wwls
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"graphmover/gocore/graph"
 	"graphmover/gocore/internal/vec"
+	"graphmover/gocore/measure"
 	"graphmover/gocore/pairwise"
 	"graphmover/gocore/wl"
 	"graphmover/gocore/work"
@@ -29,15 +29,14 @@ type Embedding struct {
 	Points  []vec.Span
 	Weights []int32
 
-	// The distinct clouds, by number of points and then by hash: an order that
-	// does not depend on how the graphs or their nodes were numbered.
+	// The distinct clouds, in the order of their keys.
 	Clouds  []Cloud
 	CloudOf pairwise.Classes // By graph.
 }
 
-// A Cloud is Points[Start:End] of an Embedding, ordered by hash.
+// A Cloud is Points[Start:End] of an Embedding.
 type Cloud struct {
-	Hash       wl.Hash
+	Key        measure.Key
 	Start, End int
 	Mass       int64  // The sum of the weights, which have no common factor.
 	Largest    uint64 // The nodes in the largest tree, capped at hugeTree.
@@ -48,13 +47,18 @@ const hugeTree = 1 << 62
 
 func (c Cloud) len() int { return c.End - c.Start }
 
-func (c Cloud) compare(other Cloud) int {
-	return cmp.Or(cmp.Compare(c.len(), other.len()), c.Hash.Compare(other.Hash))
-}
-
 // Embed returns the clouds of a batch, for trees of the given height.
 // It reports one unit of progress for each height.
 func Embed(ctx context.Context, progress *work.Progress, batch *graph.Batch, height int) (*Embedding, error) {
+	return embed(ctx, progress, batch, height, nil)
+}
+
+// EmbedNodes is Embed with a point for every node, in order, and the classes of the Graphs as clouds.
+func EmbedNodes(ctx context.Context, progress *work.Progress, graphs *measure.Graphs, height int) (*Embedding, error) {
+	return embed(ctx, progress, &graphs.Batch, height, graphs.Keys)
+}
+
+func embed(ctx context.Context, progress *work.Progress, batch *graph.Batch, height int, keys []measure.Key) (*Embedding, error) {
 	progress.Expect(height + 1)
 	refinement, err := wl.Refine(ctx, batch, height)
 	if err != nil {
@@ -65,34 +69,29 @@ func Embed(ctx context.Context, progress *work.Progress, batch *graph.Batch, hei
 		return nil, err
 	}
 
-	e := &Embedding{Palette: refinement.Palette, Terms: trees.terms, CloudOf: make(pairwise.Classes, batch.Len())}
-	var distinct wl.Palette
-	for g := range batch.Len() {
+	e := &Embedding{Palette: refinement.Palette, Terms: trees.terms}
+	clouds, merge := make([]Cloud, batch.Len()), keys == nil
+	for g := range clouds {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		first, end := batch.Nodes(g)
-		cloud := e.appendCloud(refinement.Colours[height][first:end], trees)
-		if e.CloudOf[g] = distinct.Intern(cloud.Hash); distinct.Len() > len(e.Clouds) {
-			e.Clouds = append(e.Clouds, cloud)
-		} else {
-			e.Points, e.Weights = e.Points[:cloud.Start], e.Weights[:cloud.Start]
+		if clouds[g] = e.appendCloud(refinement.Colours[height][first:end], trees, merge); merge {
+			keys = append(keys, clouds[g].Key)
 		}
+		clouds[g].Key = keys[g]
 	}
-
-	slices.SortFunc(e.Clouds, Cloud.compare)
-	rank := make([]int32, len(e.Clouds))
-	for r, cloud := range e.Clouds {
-		rank[distinct.Find(cloud.Hash)] = int32(r)
-	}
-	for g, number := range e.CloudOf {
-		e.CloudOf[g] = rank[number]
+	var members []int
+	e.CloudOf, members = measure.Classify(keys)
+	for _, g := range members {
+		e.Clouds = append(e.Clouds, clouds[g])
 	}
 	return e, nil
 }
 
-// appendCloud appends the points of a graph whose nodes have these colours, which it reorders.
-func (e *Embedding) appendCloud(colours []int32, trees *forest) Cloud {
+// appendCloud appends the points of a graph whose nodes have these colours.
+// With merge, it sorts them by hash and makes equal ones one point.
+func (e *Embedding) appendCloud(colours []int32, trees *forest, merge bool) Cloud {
 	cloud := Cloud{Start: len(e.Points)}
 	if len(colours) == 0 { // One point: the empty tree.
 		e.Points, e.Weights = append(e.Points, vec.Span{}), append(e.Weights, 1)
@@ -101,23 +100,27 @@ func (e *Embedding) appendCloud(colours []int32, trees *forest) Cloud {
 	}
 
 	hashes := e.Palette.Hashes
-	slices.SortFunc(colours, func(a, b int32) int { return hashes[a].Compare(hashes[b]) })
+	if merge {
+		slices.SortFunc(colours, func(a, b int32) int { return hashes[a].Compare(hashes[b]) })
+	}
+	distinct := colours[:0]
 	for k, colour := range colours {
-		if k == 0 || colour != colours[k-1] {
+		if k == 0 || !merge || colour != distinct[len(distinct)-1] {
+			distinct = append(distinct, colour)
 			e.Points, e.Weights = append(e.Points, trees.spans[colour]), append(e.Weights, 0)
 		}
 		e.Weights[len(e.Weights)-1]++
 	}
-	cloud.End = len(e.Points)
+	cloud.End, cloud.Key.Size = len(e.Points), len(distinct)
 
 	weights, factor := e.Weights[cloud.Start:], int32(0)
 	for _, weight := range weights {
 		factor = gcd(factor, weight)
 	}
-	for p, colour := range slices.Compact(colours) {
+	for p, colour := range distinct {
 		weights[p] /= factor
 		cloud.Mass += int64(weights[p])
-		cloud.Hash = cloud.Hash.Plus(wl.Pair(hashes[colour], wl.Hash{Lo: uint64(weights[p])}))
+		cloud.Key.Hash = cloud.Key.Hash.Plus(hashes[colour].With(uint64(weights[p])))
 		cloud.Largest = max(cloud.Largest, trees.sizes[colour].min(count{low: hugeTree}).low)
 	}
 	return cloud

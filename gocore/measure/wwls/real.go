@@ -2,57 +2,58 @@ package wwls
 
 import (
 	"context"
-	"slices"
 
+	"graphmover/gocore/measure"
 	"graphmover/gocore/ot"
 )
 
-// A realSolver finds distances in floating point: smoothed ones, and those whose
-// ground costs overflow 64 bits.
-type realSolver struct {
-	solve       ot.Solver
-	costs, a, b []float64
-	counts      []count // One point of the cloud in focus, by slot.
+// Ground returns the ground cost within an embedding, for [measure.Match].
+func Ground(e *Embedding, options Options) measure.Ground {
+	return newComparer(e, e, translate(e, e), options)
 }
 
-// A costWriter writes, step apart, the costs from a point of the cloud in focus to every point of the other.
-type costWriter func(point int, costs []float64, step int)
+// Order implements [measure.Ground].
+func (c *comparer) Order(row, col int) int {
+	return c.overlap.x.Clouds[row].Key.Compare(c.overlap.y.Clouds[col].Key)
+}
 
-func (s *realSolver) distance(ctx context.Context, o *overlap, other *Cloud, write costWriter) (float64, error) {
-	n, m := o.cloud.len(), other.len()
-	s.a, s.b, s.costs = o.x.fractions(s.a[:0], o.cloud), o.y.fractions(s.b[:0], other), slices.Grow(s.costs[:0], n*m)[:n*m]
-	problem, pointStep, step := ot.Problem{Rows: n, Cols: m, A: s.a, B: s.b, Cost: s.costs}, m, 1
-	if o.cloud.compare(*other) > 0 { // Rounding must not depend on which cloud came first.
-		problem, pointStep, step = ot.Problem{Rows: m, Cols: n, A: s.b, B: s.a, Cost: s.costs}, 1, n
+// Pose implements [measure.Ground].
+func (c *comparer) Pose(ctx context.Context, row, col int) (problem ot.Problem, err error) {
+	solver, other := c.focus(row, col)
+	o := &c.overlap
+	c.a, c.b = o.y.fractions(c.a[:0], other), o.x.fractions(c.b[:0], o.cloud)
+	c.costs = measure.Zeros(c.costs, len(c.a), len(c.b))
+	if solver == nil {
+		err = o.hugeCosts(ctx, c.costs, other)
+	} else if err = solver.fillCosts(ctx, o, other); err == nil {
+		solver.copyCosts(c.costs, len(c.b))
 	}
-	for point := range n {
-		if ctx.Err() != nil {
-			return 0, ctx.Err()
-		}
-		write(point, s.costs[point*pointStep:], step)
+	if err == nil && c.options.FeatureScale != 0 {
+		err = c.features.AddTo(ctx, c.costs, row, col, c.options.FeatureScale)
 	}
-	return s.solve(ctx, problem)
+	return ot.Problem{Rows: len(c.a), Cols: len(c.b), A: c.a, B: c.b, Cost: c.costs}, err
 }
 
 // hugeCosts computes each cost exactly, so that nothing cancels, and only then rounds it.
-func (s *realSolver) hugeCosts(o *overlap, other *Cloud) costWriter {
-	s.counts = slices.Grow(s.counts[:0], len(o.shared)+1)[:len(o.shared)+1]
-	return func(point int, costs []float64, step int) {
-		clear(s.counts)
+func (o *overlap) hugeCosts(ctx context.Context, costs []float64, other *Cloud) error {
+	counts := make([]count, len(o.shared)+1) // One point of the cloud in focus, by slot.
+	for j := 0; j < o.cloud.len() && ctx.Err() == nil; j++ {
+		clear(counts)
 		var size count
-		for _, term := range o.x.terms(o.x.Points[o.cloud.Start+point]) {
-			size, s.counts[o.slotOf(term)] = size.plus(countOf(term)), countOf(term)
+		for _, term := range o.x.terms(o.x.Points[o.cloud.Start+j]) {
+			size, counts[o.slotOf(term)] = size.plus(countOf(term)), countOf(term)
 		}
-		s.counts[0] = count{}
-		for j, q := range o.y.Points[other.Start:other.End] {
+		counts[0] = count{}
+		for i, point := range o.y.Points[other.Start:other.End] {
 			cost := size
-			for _, term := range o.y.terms(q) {
-				shared := countOf(term).min(s.counts[o.slot[term.Index]])
+			for _, term := range o.y.terms(point) {
+				shared := countOf(term).min(counts[o.slot[term.Index]])
 				cost = cost.plus(countOf(term)).minus(shared).minus(shared)
 			}
-			costs[j*step] = cost.float()
+			costs[i*o.cloud.len()+j] = cost.float()
 		}
 	}
+	return ctx.Err()
 }
 
 // fractions appends the share of a cloud's mass that each point has.

@@ -78,3 +78,11 @@ func layOut[T ot.Integer](o *overlap, points []vec.Span, dense []T) {
 		}
 	}
 }
+
+func (s *solver[T]) copyCosts(costs []float64, cols int) {
+	for row := range len(costs) / cols {
+		for col := range cols {
+			costs[row*cols+col] = float64(*s.simplex.Cell(row, col))
+		}
+	}
+}

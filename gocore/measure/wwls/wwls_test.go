@@ -21,12 +21,12 @@ func Example() {
 	})
 	embedding, _ := Embed(ctx, nil, batch, 1)
 	distances := make([]float64, 4)
-	err := pairwise.Matrix(ctx, work.Pool{}, Distances(embedding, embedding), distances)
+	err := pairwise.Matrix(ctx, work.Pool{}, Distances(embedding, embedding, Options{}), distances)
 	fmt.Println(distances, err)
 	// Output: [0 2 2 0] <nil>
 }
 
-func embed(t testing.TB, batch *graph.Batch, height int) *Embedding {
+func mustEmbed(t testing.TB, batch *graph.Batch, height int) *Embedding {
 	embedding, err := Embed(t.Context(), nil, batch, height)
 	if err != nil {
 		t.Fatal(err)
@@ -36,14 +36,14 @@ func embed(t testing.TB, batch *graph.Batch, height int) *Embedding {
 
 func matrix(t testing.TB, workers int, x, y *Embedding) []float64 {
 	out := make([]float64, len(x.CloudOf)*len(y.CloudOf))
-	if err := pairwise.Matrix(t.Context(), work.Pool{Workers: workers}, Distances(x, y), out); err != nil {
+	if err := pairwise.Matrix(t.Context(), work.Pool{Workers: workers}, Distances(x, y, Options{}), out); err != nil {
 		t.Fatal(err)
 	}
 	return out
 }
 
 func TestEveryNumberWidthGivesTheSameDistances(t *testing.T) {
-	e := embed(t, graphtest.Random(t, 1, 30, 70), 3)
+	e := mustEmbed(t, graphtest.Random(t, 1, 30, 70), 3)
 	want := matrix(t, 1, e, e)
 	// Overstating the trees' sizes forces the wider solvers.
 	for _, largest := range []uint64{1 << 16, 1 << 32, hugeTree} {
@@ -61,7 +61,7 @@ func TestEveryNumberWidthGivesTheSameDistances(t *testing.T) {
 func TestValuesDoNotDependOnThreadsOrOnWhichCloudIsInFocus(t *testing.T) {
 	for _, height := range []int{0, 2, 12, 40} {
 		batch := graphtest.Random(t, 2, 25, 30)
-		x, y := embed(t, batch, height), embed(t, batch, height)
+		x, y := mustEmbed(t, batch, height), mustEmbed(t, batch, height)
 		if !slices.Equal(matrix(t, 1, x, x), matrix(t, 7, x, y)) {
 			t.Errorf("the values differ at height %d", height)
 		}
@@ -69,7 +69,7 @@ func TestValuesDoNotDependOnThreadsOrOnWhichCloudIsInFocus(t *testing.T) {
 }
 
 func BenchmarkDistances(b *testing.B) {
-	e := embed(b, graphtest.Random(b, 3, 100, 60), 3)
+	e := mustEmbed(b, graphtest.Random(b, 3, 100, 60), 3)
 	for b.Loop() {
 		matrix(b, 1, e, e)
 	}

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .._batch import graph_list
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
 from .._jobs import Runner
+from .._labelled import Labelled
 from ..graph import Graph
 from ._inputs import NODE_INPUTS, Inputs
-from ._labelled import Labelled
 from ._model import RECORD, Model
 from ._storage import Stored
 
@@ -30,7 +30,9 @@ _SLOPES = {"relu": 0.0, "leaky_relu": 0.01}
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
-    """
+    """An encoder, a readout and a head, which the Go core trains."""
+
+    _shared_doc = """
     hidden_sizes : sequence of int
         The widths of the encoder's layers.
     head_size : int, default=64
@@ -105,11 +107,6 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
 
     _is_gin: ClassVar[bool] = False
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        if cls.__doc__:
-            cls.__doc__ = cls.__doc__.replace("{shared}", (NetworkClassifier.__doc__ or "").strip())
-
     def fit(
         self,
         X: Iterable[Graph],
@@ -138,8 +135,10 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
             training, validation = training.split(fraction, seed)
         model = self._continued_model() if warm else self._new_model(training.graphs, classes, seed)
         weights = training.class_weights(classes, self.class_weight)
-        data = training.table(model.inputs, classes, weights)
-        held = validation.table(model.inputs, classes, weights) if validation else None
+        data = [*model.inputs.encode(training.graphs), *training.targets(classes, weights)]
+        held = None
+        if validation:
+            held = [*model.inputs.encode(validation.graphs), *validation.targets(classes, weights)]
 
         records: list[list[float]] = []
         try:
@@ -245,8 +244,3 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
             if any(name in part for part in parts)
         }
         self._model, self.classes_, self.history_ = model, classes, history
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags

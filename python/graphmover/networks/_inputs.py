@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._batch import Batch, pack
+from .._features import Scaler
 from ..graph import Graph
 
 NODE_INPUTS = "auto", "labels", "degrees", "features"
@@ -42,11 +43,7 @@ class Inputs:
         degrees = np.unique(every_degree).tolist() if kinds <= {"degrees"} else []
         if "features" not in kinds:
             return cls(labels, degrees, [], [], *means)
-        features = _features(graphs, width=None)
-        spread = features.std(axis=0)
-        # A constant column has a spread of rounding errors alone.
-        scales = np.where(spread > 1e-12 * np.abs(features).max(axis=0), spread, 1)
-        return cls(labels, degrees, features.mean(axis=0).tolist(), scales.tolist(), *means)
+        return cls(labels, degrees, *Scaler.learn(graphs), *means)
 
     @property
     def one_hot_width(self) -> int:
@@ -65,10 +62,8 @@ class Inputs:
         """Return the arrays of a batch whose labels are column numbers, and then its features."""
         batch, features = pack(graphs, use_edge_labels=False), None
         if self.feature_means:
-            raw = _features(graphs, len(self.feature_means))
-            limit = np.finfo(np.float32).max
-            standard = ((raw - self.feature_means) / self.feature_scales).clip(-limit, limit)
-            features = np.ascontiguousarray(standard, np.float32)
+            scaler = Scaler(self.feature_means, self.feature_scales)
+            features = scaler.transform(graphs).astype(np.float32)
         columns = self._columns(batch).astype(np.int32)
         return [*batch._replace(node_labels=columns).arrays, features]
 
@@ -91,17 +86,3 @@ def _degrees(batch: Batch) -> NDArray[np.intp]:
     tails, heads = (batch.ends + np.repeat(first_nodes, batch.edges)[:, None]).T
     both_ways = ~np.repeat(batch.directed, batch.edges) & (tails != heads)
     return np.bincount(np.concatenate([tails, heads[both_ways]]), minlength=batch.nodes.sum())
-
-
-def _features(graphs: list[Graph], width: int | None) -> NDArray[np.float64]:
-    rows = []
-    for index, graph in enumerate(graphs):
-        if graph.n_nodes == 0:
-            continue
-        if graph.features is None or graph.features.size == 0:
-            raise ValueError(f"graph {index} has no features, but the network reads features")
-        width = width or graph.features.shape[1]
-        if graph.features.shape[1] != width:
-            raise ValueError(f"graph {index} has {graph.features.shape[1]} features, not {width}")
-        rows.append(graph.features)
-    return np.concatenate(rows) if rows else np.empty((0, width or 0))

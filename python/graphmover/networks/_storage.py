@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_format
+from .._estimator import GraphEstimator
 from ._model import Model, load_arrays, load_header, save_file
 
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _FORMAT = 1
 
 
-class Stored(BaseEstimator):
-    """Gives a classifier `save`, `load` and a versioned pickle."""
+class Stored(GraphEstimator):
+    """Gives a classifier `save` and `load`, and pickles it in the same terms."""
 
     _model: Model
     classes_: NDArray[Any]
@@ -69,14 +69,13 @@ class Stored(BaseEstimator):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {"format": _FORMAT, **vars(self)}
+        state = super().__getstate__()
         if model := state.pop("_model", None):
             state["model"] = model.describe(), model.arrays
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_format(self, state, _FORMAT)
-        self.__dict__.update({k: v for k, v in state.items() if k not in ("format", "model")})
+        super().__setstate__({name: value for name, value in state.items() if name != "model"})
         if "model" in state:
             description, arrays = state["model"]
             self._model = Model.described(description)

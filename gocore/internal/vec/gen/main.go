@@ -55,4 +55,6 @@ func emit(lanes func(bytes int) machine, list func(set string, kernels ...string
 		list("Lines["+m.laneType()+"]", rowDots(m), colDots(m), rowMaxima(m), subtractColMaxima(m), subtractByRow(m))
 	}
 	list("Tiles[float32]", productTiles(singles), transpose(singles))
+	list("Tiles[float64]", productTiles(doubles), "nil")
+	list("Gaps", addGaps(doubles, false), addGaps(doubles, true))
 }

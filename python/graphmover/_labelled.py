@@ -1,4 +1,4 @@
-"""Graphs with their classes: checked, split, weighted and packed for training."""
+"""Graphs with their classes: checked, split and weighted."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from .._batch import graph_list
-from ..graph import Graph
-from ._inputs import Inputs
-from ._model import Table
+from ._batch import graph_list
+from .graph import Graph
 
 
 class Labelled(NamedTuple):
@@ -55,10 +53,10 @@ class Labelled(NamedTuple):
             raise ValueError("class_weight must be finite, not negative, and not all 0")
         return weights / mean
 
-    def table(self, inputs: Inputs, classes: NDArray[Any], weights: NDArray[np.float64]) -> Table:
+    def targets(self, classes: NDArray[Any], weights: NDArray[np.float64]) -> list[NDArray[Any]]:
+        """Return each graph's index among the classes, and its weight, for the Go core."""
         indices = _indices(classes, self.y)
-        targets = indices.astype(np.int32), weights[indices].astype(np.float32)
-        return [*inputs.encode(self.graphs), *targets]
+        return [indices.astype(np.int32), weights[indices].astype(np.float32)]
 
 
 def _indices(classes: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:

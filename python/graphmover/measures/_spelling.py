@@ -1,0 +1,33 @@
+"""Writes Weisfeiler-Lehman trees for people to read."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+
+from ..graph import Graph
+
+_LONGEST = 200
+
+
+class Speller:
+    """Spells the trees of one graph, such as ``C(2*C, O)`` for a carbon with three neighbours."""
+
+    def __init__(self, graph: Graph, *, use_edge_labels: bool = False) -> None:
+        self._arcs: list[list[tuple[str, int]]] = [[] for _ in range(graph.n_nodes)]
+        for k, (u, v) in enumerate(graph.edges.tolist()):
+            prefix = f"[{graph.edge_labels[k]}]" if use_edge_labels and graph.edge_labels else ""
+            self._arcs[u].append((prefix, v))
+            if not graph.directed and u != v:
+                self._arcs[v].append((prefix, u))
+        self._labels = graph.labels or tuple(map(len, self._arcs))
+        self.tree = functools.cache(self._tree)
+
+    def _tree(self, node: int, height: int) -> str:
+        if height == 0 or not self._arcs[node]:
+            return str(self._labels[node])
+        children = Counter(prefix + self.tree(v, height - 1) for prefix, v in self._arcs[node])
+        text = ", ".join(
+            f"{n}*{child}" if n > 1 else child for child, n in sorted(children.items())
+        )
+        return f"{self._labels[node]}({text if len(text) <= _LONGEST else text[:_LONGEST] + '…'})"
