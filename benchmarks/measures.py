@@ -24,7 +24,8 @@ GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
 
 
 def sample(name: str, count: int) -> list[gm.Graph]:
-    graphs = gm.fetch_tu(name).graphs
+    """Graphs with isolated nodes are left out, because GraKeL's WL-OA loses those."""
+    graphs = [g for g in gm.fetch_tu(name).graphs if len(np.unique(g.edges)) == g.n_nodes]
     return [graphs[k] for k in np.random.default_rng(0).permutation(len(graphs))[:count]]
 
 

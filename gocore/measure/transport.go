@@ -44,10 +44,12 @@ func TransportBytes(method ot.Method, rows, cols int) float64 {
 	return method.Bytes(rows, cols) + 16*float64(rows+1)*float64(cols+1)
 }
 
+var tiles = vec.TileKernels[float64](vec.Active())
+
 // Transpose returns the transpose of a matrix, reusing dst.
 func Transpose(dst, src []float64, rows, cols int) []float64 {
 	dst = vec.Grow(dst, rows*cols)
-	vec.Tiles[float64]{}.Transpose(vec.Dense(cols, rows, dst), vec.Dense(rows, cols, src))
+	tiles.Transpose(vec.Dense(cols, rows, dst), vec.Dense(rows, cols, src))
 	return dst
 }
 

@@ -26,6 +26,8 @@ func (e *EMD) arrangeCosts(ctx context.Context) error {
 		e.rows, e.cols = e.cols, e.rows
 	}
 	rows, cols := len(e.rows.index), len(e.cols.index)
+	clear(e.rows.offset)
+	clear(e.cols.offset)
 	if lopsided := e.dwarfs(max(-least, greatest)); lopsided || e.transposed || rows*cols < len(e.costs) {
 		e.gathered = resize(e.gathered, rows*cols)
 		for row := 0; row < rows && ctx.Err() == nil; row++ {

@@ -54,20 +54,30 @@ func (e *EMD) Solve(ctx context.Context, problem Problem) (cost float64, err err
 	if err := work.CheckMemory(EMDBytes(len(e.a.index), len(e.b.index)), "solving the transport problem"); err != nil {
 		return 0, err
 	}
+	return e.solve(ctx, false)
+}
+
+// Resolve is Solve after the last problem's costs have been changed in place.
+// It starts from the last plan, which is quicker if they changed little.
+func (e *EMD) Resolve(ctx context.Context) (cost float64, err error) { return e.solve(ctx, true) }
+
+func (e *EMD) solve(ctx context.Context, warm bool) (cost float64, err error) {
 	if err := e.arrangeCosts(ctx); err != nil {
 		return 0, err
 	}
-	for again := true; again; again = e.lowerCeiling() {
-		if err := e.roundCosts(ctx); err != nil {
-			return 0, err
+	for again := true; again; again, warm = e.lowerCeiling(), true {
+		if err = e.roundCosts(ctx); err == nil && warm {
+			err = e.simplex.Resolve(ctx)
+		} else if err == nil {
+			copy(e.simplex.Supply, e.rows.mass)
+			copy(e.simplex.Demand, e.cols.mass)
+			err = e.simplex.Solve(ctx)
 		}
-		copy(e.simplex.Supply, e.rows.mass)
-		copy(e.simplex.Demand, e.cols.mass)
-		if err := e.simplex.Solve(ctx); err != nil {
+		if err != nil {
 			return 0, err
 		}
 	}
-	e.flows(func(cell int, weight float64) { cost += float64(weight * problem.Cost[cell]) })
+	e.flows(func(cell int, weight float64) { cost += float64(weight * e.problem.Cost[cell]) })
 	if cost-cost != 0 {
 		return 0, errCostOverflows
 	}
@@ -131,7 +141,7 @@ func (e *EMD) isNoise(flow Flow) bool { return flow.Mass <= int64(e.problem.Rows
 // flows visits the plan. It leaves out noise on cells that no real flow could afford.
 func (e *EMD) flows(visit func(cell int, weight float64)) {
 	for flow := range e.simplex.Flows() {
-		if e.height(flow) <= e.ceiling || !e.isNoise(flow) {
+		if !e.isNoise(flow) || e.height(flow) <= e.ceiling {
 			visit(e.cell(flow.Row, flow.Col), float64(flow.Mass)/float64(e.units)*e.weight)
 		}
 	}

@@ -57,7 +57,6 @@ func (s *side) share(units int64, weights []float64, total float64, n int) {
 		}
 	}
 	s.offset = resize(s.offset, len(s.index))
-	clear(s.offset)
 }
 
 // missing yields the lines below n that have no mass.

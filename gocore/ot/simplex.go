@@ -106,6 +106,13 @@ func (s *Simplex[T]) Solve(ctx context.Context) error {
 	return s.improve(ctx)
 }
 
+// Resolve is Solve after a change of the costs alone. It starts from the last plan.
+func (s *Simplex[T]) Resolve(ctx context.Context) error {
+	s.relink()
+	s.setPotentials()
+	return s.improve(ctx)
+}
+
 // perturb adds a crumb of mass to every row, and their sum to the last column.
 // No proper subset of the nodes then balances, so every flow of every basis is
 // positive, every pivot lowers the cost, and the method cannot cycle.

@@ -86,6 +86,13 @@ func checkOptimal[T Integer](t *testing.T) {
 				if err := s.Solve(t.Context()); err != nil {
 					t.Fatal(err)
 				}
+				certify(t, s, slices.Clone(supply), slices.Clone(demand))
+				for j := range cols {
+					*s.Cell(random.IntN(rows), j) = T(random.Int64N(limits[0] + 1))
+				}
+				if err := s.Resolve(t.Context()); err != nil {
+					t.Fatal(err)
+				}
 				certify(t, s, supply, demand)
 			}
 		}

@@ -3,6 +3,7 @@ package ot
 import (
 	"context"
 	"math"
+	"slices"
 
 	"graphmover/gocore/internal/vec"
 )
@@ -52,15 +53,44 @@ func (s *Simplex[T]) start(ctx context.Context) error {
 	}
 
 	s.tree.build(g.links, cols)
-	s.potential[g.links[len(g.links)-1].parent] = 0
-	for e := len(g.links) - 1; e >= 0; e-- {
-		l, cost := g.links[e], *s.Cell(int(s.basis[e].row), int(s.basis[e].col))
-		if int(l.child) >= cols {
-			cost = -cost
-		}
-		s.potential[l.child] = s.potential[l.parent] + cost
-	}
+	s.setPotentials()
 	return nil
+}
+
+// setPotentials works down from the root, along the links.
+func (s *Simplex[T]) setPotentials() {
+	links := s.greedy.links
+	s.potential[links[len(links)-1].parent] = 0
+	for _, l := range slices.Backward(links) {
+		if child, parent := int(l.child), int(l.parent); child < s.cols {
+			s.potential[child] = s.potential[parent] + *s.Cell(parent-s.cols, child)
+		} else {
+			s.potential[child] = s.potential[parent] - *s.Cell(child-s.cols, parent)
+		}
+	}
+}
+
+// relink lists the present basis as links to the same root, by plucking leaves.
+// A node's neighbours are kept as their exclusive or, which for a leaf is its parent.
+func (s *Simplex[T]) relink() {
+	g, nodes := &s.greedy, s.rows+s.cols
+	root := g.links[len(g.links)-1].parent
+	degree, neighbours := resize(g.next, nodes), resize(g.order, nodes)
+	g.next, g.order, g.links = degree, neighbours, g.links[:0]
+	clear(degree)
+	clear(neighbours)
+	for _, cell := range s.basis {
+		row := cell.row + int32(s.cols)
+		degree[row], degree[cell.col] = degree[row]+1, degree[cell.col]+1
+		neighbours[row], neighbours[cell.col] = neighbours[row]^cell.col, neighbours[cell.col]^row
+	}
+	for node := range int32(nodes) {
+		for leaf := node; leaf != root && degree[leaf] == 1; leaf = neighbours[leaf] {
+			parent := neighbours[leaf]
+			g.links = append(g.links, link{leaf, parent})
+			degree[leaf], degree[parent], neighbours[parent] = 0, degree[parent]-1, neighbours[parent]^leaf
+		}
+	}
 }
 
 func (s *Simplex[T]) centreColumns(ctx context.Context) {

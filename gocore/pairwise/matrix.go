@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"graphmover/gocore/work"
 )
@@ -13,6 +14,7 @@ import (
 const (
 	maxTileRows    = 32
 	maxTileCols    = 256
+	quickTileCols  = 2048
 	tasksPerWorker = 256
 )
 
@@ -45,36 +47,40 @@ func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
 		pool.Progress.Expect(rows * cols)
 	}
 	height, width := tileShape(rows, cols, tasksPerWorker*pool.Size())
+	if m.Quick {
+		height, width = maxTileRows, min(max(cols, 1), quickTileCols)
+	}
 	across := ceilDiv(cols, width)
 	tiles := ceilDiv(rows, height) * across
-	return m.each(ctx, pool, tiles, func(ctx context.Context, comparer Comparer, task int) error {
+	return m.each(ctx, pool, tiles, func(ctx context.Context, comparer Comparer, scratch *[]float64, task int) error {
 		tile := tiles - 1 - task // The costliest first, so that the threads finish together.
 		top, left := tile/across*height, tile%across*width
-		values := make([]float64, width)
-		for row := top; row < min(top+height, rows); row++ {
-			from, to := left, min(left+width, cols)
+		bottom, right := min(top+height, rows), min(left+width, cols)
+		*scratch = slices.Grow((*scratch)[:0], height*width)[:height*width]
+		for row := top; row < bottom; row++ {
+			from := left
 			if m.Symmetric {
-				from = min(max(from, row), to)
+				from = min(max(from, row), right)
 			}
-			if err := m.compareRun(ctx, comparer, row, from, values[:to-from]); err != nil {
+			values := (*scratch)[(row-top)*width:][from-left : right-left]
+			if err := m.compareRun(ctx, comparer, row, from, values); err != nil {
 				return err
 			}
-			m.store(row, from, values[:to-from])
-			pool.Progress.Advance(to - from)
+			out := m.row(m.firstRows[row])
+			for k, j := range m.firstCols[from:right] {
+				out[j] = values[k]
+			}
+			pool.Progress.Advance(len(values))
+		}
+		// The mirror image goes row by row too, which spares the cache.
+		for col := max(left, top+1); m.Symmetric && col < right; col++ {
+			out := m.row(m.firstCols[col])
+			for k, i := range m.firstRows[top:min(bottom, col)] {
+				out[i] = (*scratch)[k*width+col-left]
+			}
 		}
 		return nil
 	})
-}
-
-func (m matrix) store(row, from int, values []float64) {
-	i := m.firstRows[row]
-	for k, value := range values {
-		j := m.firstCols[from+k]
-		m.row(i)[j] = value
-		if m.Symmetric {
-			m.row(j)[i] = value
-		}
-	}
 }
 
 func tileShape(rows, cols, tiles int) (height, width int) {
@@ -90,6 +96,9 @@ func tileShape(rows, cols, tiles int) (height, width int) {
 }
 
 func (m matrix) copyToDuplicates(ctx context.Context, pool work.Pool) error {
+	if len(m.firstRows) == len(m.Rows) && len(m.firstCols) == len(m.Cols) {
+		return nil
+	}
 	err := pool.Do(ctx, len(m.firstRows), func(_ context.Context, class int) error {
 		row := m.row(m.firstRows[class])
 		for j, class := range m.Cols {

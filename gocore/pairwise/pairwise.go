@@ -48,19 +48,22 @@ type Source struct {
 	NewComparer   func() Comparer
 	ComparerBytes float64 // A bound on the memory that a Comparer uses.
 
+	// Quick says that a pair takes nanoseconds, so that tiles should be long and few.
+	Quick bool
+
 	// Finish, unless nil, rewrites each value that a Comparer gives.
 	Finish func(row, col int, value float64) float64
 }
 
-// each does n items of work, with a Comparer for every thread that memory allows.
-func (s Source) each(ctx context.Context, pool work.Pool, n int, do func(context.Context, Comparer, int) error) error {
+// each does n items of work, with a Comparer and scratch space for every thread that memory allows.
+func (s Source) each(ctx context.Context, pool work.Pool, n int, do func(ctx context.Context, comparer Comparer, scratch *[]float64, i int) error) error {
 	pool, err := pool.Within(s.ComparerBytes, "comparing the two largest graphs")
 	if err != nil {
 		return err
 	}
 	return pool.Each(ctx, n, func() work.Task {
-		comparer := s.NewComparer()
-		return func(ctx context.Context, i int) error { return do(ctx, comparer, i) }
+		comparer, scratch := s.NewComparer(), new([]float64)
+		return func(ctx context.Context, i int) error { return do(ctx, comparer, scratch, i) }
 	})
 }
 

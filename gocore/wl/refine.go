@@ -33,6 +33,16 @@ const cancelInterval = 1024
 // Refine colours the batch at heights 0 to height. Edge labels, if the batch
 // has them, are part of a tree.
 func Refine(ctx context.Context, batch *graph.Batch, height int) (*Refinement, error) {
+	return refine(ctx, batch, height, 0)
+}
+
+// RefineApart is Refine with no colour shared between heights.
+func RefineApart(ctx context.Context, batch *graph.Batch, height int) (*Refinement, error) {
+	return refine(ctx, batch, height, 1)
+}
+
+// refine adds the height times salt to every hash of children.
+func refine(ctx context.Context, batch *graph.Batch, height int, salt uint64) (*Refinement, error) {
 	if height < 0 || height > MaxHeight {
 		return nil, fmt.Errorf("the height must be from 0 to %d, not %d", MaxHeight, height)
 	}
@@ -53,7 +63,7 @@ func Refine(ctx context.Context, batch *graph.Batch, height int) (*Refinement, e
 			}
 			var children Hash
 			if k > 0 {
-				children = r.hashChildren(batch, v, r.Colours[k-1], labels)
+				children = r.hashChildren(batch, v, r.Colours[k-1], labels).Plus(Hash{Lo: salt * uint64(k)})
 			}
 			colours[v] = r.Palette.Intern(Pair(labels[label], children))
 		}

@@ -146,6 +146,27 @@ func subtractColMaxima32AVX2(matrix []float32, length int)
 func subtractByRow32AVX2(byRow []float32, matrix []float32, length int)
 
 //go:noescape
+func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
+
+//go:noescape
 func multiply64AVX2(dst []float64, x []float64, y []float64, factor float64)
 
 //go:noescape
@@ -188,27 +209,6 @@ func subtractColMaxima64AVX2(matrix []float64, length int)
 func subtractByRow64AVX2(byRow []float64, matrix []float64, length int)
 
 //go:noescape
-func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-
-//go:noescape
-func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
-
-//go:noescape
 func tile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 
 //go:noescape
@@ -225,6 +225,9 @@ func tile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep
 
 //go:noescape
 func tile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func transpose64AVX2(dst *float64, dstStride int, src *float64, srcStride int, blocks int)
 
 //go:noescape
 func addAbsolute64AVX2(dst []float64, point []float64, matrix []float64, factor float64)
@@ -374,48 +377,6 @@ func subtractColMaxima32AVX512(matrix []float32, length int)
 func subtractByRow32AVX512(byRow []float32, matrix []float32, length int)
 
 //go:noescape
-func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
-
-//go:noescape
-func scale64AVX512(dst []float64, x []float64, factor float64)
-
-//go:noescape
-func addProducts64AVX512(dst []float64, x []float64, y []float64)
-
-//go:noescape
-func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
-
-//go:noescape
-func divide64AVX512(dst []float64, x []float64, y []float64) (greatest float64)
-
-//go:noescape
-func exp64AVX512(dst []float64, x []float64)
-
-//go:noescape
-func dot64AVX512(x []float64, y []float64) (sum float64)
-
-//go:noescape
-func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
-
-//go:noescape
-func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
-
-//go:noescape
-func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined bool)
-
-//go:noescape
-func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
-
-//go:noescape
-func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)
-
-//go:noescape
-func subtractColMaxima64AVX512(matrix []float64, length int)
-
-//go:noescape
-func subtractByRow64AVX512(byRow []float64, matrix []float64, length int)
-
-//go:noescape
 func tile1x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 
 //go:noescape
@@ -491,6 +452,48 @@ func tile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColSt
 func transpose32AVX512(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
 
 //go:noescape
+func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
+
+//go:noescape
+func scale64AVX512(dst []float64, x []float64, factor float64)
+
+//go:noescape
+func addProducts64AVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
+
+//go:noescape
+func divide64AVX512(dst []float64, x []float64, y []float64) (greatest float64)
+
+//go:noescape
+func exp64AVX512(dst []float64, x []float64)
+
+//go:noescape
+func dot64AVX512(x []float64, y []float64) (sum float64)
+
+//go:noescape
+func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
+
+//go:noescape
+func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
+
+//go:noescape
+func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined bool)
+
+//go:noescape
+func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+
+//go:noescape
+func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)
+
+//go:noescape
+func subtractColMaxima64AVX512(matrix []float64, length int)
+
+//go:noescape
+func subtractByRow64AVX512(byRow []float64, matrix []float64, length int)
+
+//go:noescape
 func tile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 
 //go:noescape
@@ -561,6 +564,9 @@ func tile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColSt
 
 //go:noescape
 func tile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func transpose64AVX512(dst *float64, dstStride int, src *float64, srcStride int, blocks int)
 
 //go:noescape
 func addAbsolute64AVX512(dst []float64, point []float64, matrix []float64, factor float64)

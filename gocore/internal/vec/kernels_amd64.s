@@ -2730,6 +2730,766 @@ col:
 	VZEROUPPER
 	RET
 
+// func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile1x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), DX
+	XORL   R8, R8
+
+step:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (AX), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DX
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y2
+	VMOVUPS 32(DX)(CX*4), Y3
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y2, (CX)
+	VMASKMOVPS Y1, Y3, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile2x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (AX), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (AX)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPS       (CX), Y2, Y2
+	VADDPS       32(CX), Y3, Y3
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y4
+	VMOVUPS 32(DX)(CX*4), Y5
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y4, (CX)
+	VMASKMOVPS Y1, Y5, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y4, (CX)
+	VMASKMOVPS Y3, Y5, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile3x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	VBROADCASTSS (AX), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (AX)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (AX)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPS       (CX), Y2, Y2
+	VADDPS       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPS       (CX), Y4, Y4
+	VADDPS       32(CX), Y5, Y5
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y6
+	VMOVUPS 32(DX)(CX*4), Y7
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y6, (CX)
+	VMASKMOVPS Y1, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y6, (CX)
+	VMASKMOVPS Y3, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y6, (CX)
+	VMASKMOVPS Y5, Y7, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile4x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (AX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (AX)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (AX)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (CX), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPS       (CX), Y2, Y2
+	VADDPS       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPS       (CX), Y4, Y4
+	VADDPS       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPS       (CX), Y6, Y6
+	VADDPS       32(CX), Y7, Y7
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y8
+	VMOVUPS 32(DX)(CX*4), Y9
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y8, (CX)
+	VMASKMOVPS Y1, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y8, (CX)
+	VMASKMOVPS Y3, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y8, (CX)
+	VMASKMOVPS Y5, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y8, (CX)
+	VMASKMOVPS Y7, Y9, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile5x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y10
+	VMOVUPS      32(SI), Y11
+	VBROADCASTSS (AX), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (AX)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (AX)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (CX), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS (CX)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPS       (CX), Y2, Y2
+	VADDPS       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPS       (CX), Y4, Y4
+	VADDPS       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPS       (CX), Y6, Y6
+	VADDPS       32(CX), Y7, Y7
+	ADDQ         AX, CX
+	VADDPS       (CX), Y8, Y8
+	VADDPS       32(CX), Y9, Y9
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y10
+	VMOVUPS 32(DX)(CX*4), Y11
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPS  (CX), Y8, Y8
+	VADDPS  32(CX), Y9, Y9
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y10, (CX)
+	VMASKMOVPS Y1, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y10, (CX)
+	VMASKMOVPS Y3, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y10, (CX)
+	VMASKMOVPS Y5, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y10, (CX)
+	VMASKMOVPS Y7, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y8, Y10, (CX)
+	VMASKMOVPS Y9, Y11, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·tile6x1Of32AVX2(SB), NOSPLIT, $0-73
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   aColStep+32(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   b+40(FP), SI
+	MOVQ   bStride+48(FP), DI
+	SHLQ   $0x02, DI
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   depth+56(FP), R8
+	XORL   R9, R9
+
+step:
+	VMOVUPS      (SI), Y12
+	VMOVUPS      32(SI), Y13
+	VBROADCASTSS (AX), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (AX)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (AX)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (CX)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (CX)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         BX, AX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          step
+	MOVQ         cStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         lanes+64(FP), CX
+	CMPQ         CX, $0x10
+	JLT          partial
+	CMPB         add+72(FP), $0x00
+	JE           wholeStore
+	MOVQ         c+0(FP), CX
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	ADDQ         AX, CX
+	VADDPS       (CX), Y2, Y2
+	VADDPS       32(CX), Y3, Y3
+	ADDQ         AX, CX
+	VADDPS       (CX), Y4, Y4
+	VADDPS       32(CX), Y5, Y5
+	ADDQ         AX, CX
+	VADDPS       (CX), Y6, Y6
+	VADDPS       32(CX), Y7, Y7
+	ADDQ         AX, CX
+	VADDPS       (CX), Y8, Y8
+	VADDPS       32(CX), Y9, Y9
+	ADDQ         AX, CX
+	VADDPS       (CX), Y10, Y10
+	VADDPS       32(CX), Y11, Y11
+	ADDQ         AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y12
+	VMOVUPS 32(DX)(CX*4), Y13
+	CMPB    add+72(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPS  (CX), Y8, Y8
+	VADDPS  32(CX), Y9, Y9
+	ADDQ    AX, CX
+	VADDPS  (CX), Y10, Y10
+	VADDPS  32(CX), Y11, Y11
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y12, (CX)
+	VMASKMOVPS Y1, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y12, (CX)
+	VMASKMOVPS Y3, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y12, (CX)
+	VMASKMOVPS Y5, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y12, (CX)
+	VMASKMOVPS Y7, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y8, Y12, (CX)
+	VMASKMOVPS Y9, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y10, Y12, (CX)
+	VMASKMOVPS Y11, Y13, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
+// Requires: AVX
+TEXT ·transpose32AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ blocks+32(FP), SI
+	XORL DI, DI
+
+block:
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X0
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X1
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X2
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X3
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y0, Y0
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y1, Y1
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y2, Y2
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y3, Y3
+	LEAQ        (R8)(BX*4), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKLPS   Y3, Y2, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPS   Y1, Y0, Y4
+	VUNPCKHPS   Y3, Y2, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(CX*4), AX
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X7
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X8
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X9
+	LEAQ        (R8)(BX*4), R8
+	VMOVUPS     (R8), X10
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y7, Y7
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y8, Y8
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y9, Y9
+	LEAQ        (R8)(BX*4), R8
+	VINSERTF128 $0x01, (R8), Y10, Y10
+	LEAQ        (R8)(BX*4), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPS   Y8, Y7, Y4
+	VUNPCKLPS   Y10, Y9, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPS   Y8, Y7, Y4
+	VUNPCKHPS   Y10, Y9, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(CX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(CX*4), AX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, SI
+	JLT         block
+	VZEROUPPER
+	RET
+
 // func multiply64AVX2(dst []float64, x []float64, y []float64, factor float64)
 // Requires: AVX
 TEXT ·multiply64AVX2(SB), NOSPLIT, $0-80
@@ -4060,766 +4820,6 @@ col:
 	VZEROUPPER
 	RET
 
-// func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile1x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
-	XORL   R8, R8
-
-step:
-	VMOVUPS      (SI), Y2
-	VMOVUPS      32(SI), Y3
-	VBROADCASTSS (AX), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y2
-	VMOVUPS 32(DX)(CX*4), Y3
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y2, (CX)
-	VMASKMOVPS Y1, Y3, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile2x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), R8
-	XORL   R9, R9
-
-step:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSS (AX), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (AX)(DX*1), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, R8
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-	VADDPS       (CX), Y2, Y2
-	VADDPS       32(CX), Y3, Y3
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y4
-	VMOVUPS 32(DX)(CX*4), Y5
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-	VADDPS  (CX), Y2, Y2
-	VADDPS  32(CX), Y3, Y3
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y4, (CX)
-	VMASKMOVPS Y1, Y5, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y4, (CX)
-	VMASKMOVPS Y3, Y5, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile3x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), R8
-	XORL   R9, R9
-
-step:
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
-	VBROADCASTSS (AX), Y8
-	VFMADD231PS  Y8, Y6, Y0
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (AX)(DX*1), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (AX)(DX*2), Y8
-	VFMADD231PS  Y8, Y6, Y4
-	VFMADD231PS  Y8, Y7, Y5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, R8
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-	VADDPS       (CX), Y2, Y2
-	VADDPS       32(CX), Y3, Y3
-	ADDQ         AX, CX
-	VADDPS       (CX), Y4, Y4
-	VADDPS       32(CX), Y5, Y5
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y6
-	VMOVUPS 32(DX)(CX*4), Y7
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-	VADDPS  (CX), Y2, Y2
-	VADDPS  32(CX), Y3, Y3
-	ADDQ    AX, CX
-	VADDPS  (CX), Y4, Y4
-	VADDPS  32(CX), Y5, Y5
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y6, (CX)
-	VMASKMOVPS Y1, Y7, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y6, (CX)
-	VMASKMOVPS Y3, Y7, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y6, (CX)
-	VMASKMOVPS Y5, Y7, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile4x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), R8
-	XORL   R9, R9
-
-step:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSS (AX), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (AX)(DX*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (AX)(DX*2), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (CX), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, R8
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-	VADDPS       (CX), Y2, Y2
-	VADDPS       32(CX), Y3, Y3
-	ADDQ         AX, CX
-	VADDPS       (CX), Y4, Y4
-	VADDPS       32(CX), Y5, Y5
-	ADDQ         AX, CX
-	VADDPS       (CX), Y6, Y6
-	VADDPS       32(CX), Y7, Y7
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y6, (CX)
-	VMOVUPS Y7, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y8
-	VMOVUPS 32(DX)(CX*4), Y9
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-	VADDPS  (CX), Y2, Y2
-	VADDPS  32(CX), Y3, Y3
-	ADDQ    AX, CX
-	VADDPS  (CX), Y4, Y4
-	VADDPS  32(CX), Y5, Y5
-	ADDQ    AX, CX
-	VADDPS  (CX), Y6, Y6
-	VADDPS  32(CX), Y7, Y7
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y8, (CX)
-	VMASKMOVPS Y1, Y9, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y8, (CX)
-	VMASKMOVPS Y3, Y9, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y8, (CX)
-	VMASKMOVPS Y5, Y9, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y6, Y8, (CX)
-	VMASKMOVPS Y7, Y9, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile5x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), R8
-	XORL   R9, R9
-
-step:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
-	VBROADCASTSS (AX), Y12
-	VFMADD231PS  Y12, Y10, Y0
-	VFMADD231PS  Y12, Y11, Y1
-	VBROADCASTSS (AX)(DX*1), Y12
-	VFMADD231PS  Y12, Y10, Y2
-	VFMADD231PS  Y12, Y11, Y3
-	VBROADCASTSS (AX)(DX*2), Y12
-	VFMADD231PS  Y12, Y10, Y4
-	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS (CX), Y12
-	VFMADD231PS  Y12, Y10, Y6
-	VFMADD231PS  Y12, Y11, Y7
-	VBROADCASTSS (CX)(DX*1), Y12
-	VFMADD231PS  Y12, Y10, Y8
-	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, R8
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-	VADDPS       (CX), Y2, Y2
-	VADDPS       32(CX), Y3, Y3
-	ADDQ         AX, CX
-	VADDPS       (CX), Y4, Y4
-	VADDPS       32(CX), Y5, Y5
-	ADDQ         AX, CX
-	VADDPS       (CX), Y6, Y6
-	VADDPS       32(CX), Y7, Y7
-	ADDQ         AX, CX
-	VADDPS       (CX), Y8, Y8
-	VADDPS       32(CX), Y9, Y9
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y6, (CX)
-	VMOVUPS Y7, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y8, (CX)
-	VMOVUPS Y9, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y10
-	VMOVUPS 32(DX)(CX*4), Y11
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-	VADDPS  (CX), Y2, Y2
-	VADDPS  32(CX), Y3, Y3
-	ADDQ    AX, CX
-	VADDPS  (CX), Y4, Y4
-	VADDPS  32(CX), Y5, Y5
-	ADDQ    AX, CX
-	VADDPS  (CX), Y6, Y6
-	VADDPS  32(CX), Y7, Y7
-	ADDQ    AX, CX
-	VADDPS  (CX), Y8, Y8
-	VADDPS  32(CX), Y9, Y9
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y10, (CX)
-	VMASKMOVPS Y1, Y11, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y10, (CX)
-	VMASKMOVPS Y3, Y11, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y10, (CX)
-	VMASKMOVPS Y5, Y11, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y6, Y10, (CX)
-	VMASKMOVPS Y7, Y11, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y8, Y10, (CX)
-	VMASKMOVPS Y9, Y11, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
-// Requires: AVX, FMA3
-TEXT ·tile6x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
-	LEAQ   (AX)(DX*2), CX
-	ADDQ   DX, CX
-	MOVQ   depth+56(FP), R8
-	XORL   R9, R9
-
-step:
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
-	VBROADCASTSS (AX), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (AX)(DX*1), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (AX)(DX*2), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (CX), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (CX)(DX*1), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (CX)(DX*2), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, R8
-	JLT          step
-	MOVQ         cStride+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         lanes+64(FP), CX
-	CMPQ         CX, $0x10
-	JLT          partial
-	CMPB         add+72(FP), $0x00
-	JE           wholeStore
-	MOVQ         c+0(FP), CX
-	VADDPS       (CX), Y0, Y0
-	VADDPS       32(CX), Y1, Y1
-	ADDQ         AX, CX
-	VADDPS       (CX), Y2, Y2
-	VADDPS       32(CX), Y3, Y3
-	ADDQ         AX, CX
-	VADDPS       (CX), Y4, Y4
-	VADDPS       32(CX), Y5, Y5
-	ADDQ         AX, CX
-	VADDPS       (CX), Y6, Y6
-	VADDPS       32(CX), Y7, Y7
-	ADDQ         AX, CX
-	VADDPS       (CX), Y8, Y8
-	VADDPS       32(CX), Y9, Y9
-	ADDQ         AX, CX
-	VADDPS       (CX), Y10, Y10
-	VADDPS       32(CX), Y11, Y11
-	ADDQ         AX, CX
-
-wholeStore:
-	MOVQ    c+0(FP), CX
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y6, (CX)
-	VMOVUPS Y7, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y8, (CX)
-	VMOVUPS Y9, 32(CX)
-	ADDQ    AX, CX
-	VMOVUPS Y10, (CX)
-	VMOVUPS Y11, 32(CX)
-	ADDQ    AX, CX
-	VZEROUPPER
-	RET
-
-partial:
-	LEAQ    prefixTable<>+64(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y12
-	VMOVUPS 32(DX)(CX*4), Y13
-	CMPB    add+72(FP), $0x00
-	JE      partialStore
-	MOVQ    c+0(FP), CX
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	ADDQ    AX, CX
-	VADDPS  (CX), Y2, Y2
-	VADDPS  32(CX), Y3, Y3
-	ADDQ    AX, CX
-	VADDPS  (CX), Y4, Y4
-	VADDPS  32(CX), Y5, Y5
-	ADDQ    AX, CX
-	VADDPS  (CX), Y6, Y6
-	VADDPS  32(CX), Y7, Y7
-	ADDQ    AX, CX
-	VADDPS  (CX), Y8, Y8
-	VADDPS  32(CX), Y9, Y9
-	ADDQ    AX, CX
-	VADDPS  (CX), Y10, Y10
-	VADDPS  32(CX), Y11, Y11
-	ADDQ    AX, CX
-
-partialStore:
-	MOVQ       c+0(FP), CX
-	VMASKMOVPS Y0, Y12, (CX)
-	VMASKMOVPS Y1, Y13, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y12, (CX)
-	VMASKMOVPS Y3, Y13, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y12, (CX)
-	VMASKMOVPS Y5, Y13, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y6, Y12, (CX)
-	VMASKMOVPS Y7, Y13, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y8, Y12, (CX)
-	VMASKMOVPS Y9, Y13, 32(CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y10, Y12, (CX)
-	VMASKMOVPS Y11, Y13, 32(CX)
-	ADDQ       AX, CX
-	VZEROUPPER
-	RET
-
-// func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
-// Requires: AVX
-TEXT ·transpose32AVX2(SB), NOSPLIT, $0-40
-	MOVQ dst+0(FP), AX
-	MOVQ dstStride+8(FP), CX
-	MOVQ src+16(FP), DX
-	MOVQ srcStride+24(FP), BX
-	MOVQ blocks+32(FP), SI
-	XORL DI, DI
-
-block:
-	MOVQ        DX, R8
-	VMOVUPS     (R8), X0
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X1
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X2
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X3
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y0, Y0
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y1, Y1
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y2, Y2
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y3, Y3
-	LEAQ        (R8)(BX*4), R8
-	VUNPCKLPS   Y1, Y0, Y4
-	VUNPCKLPS   Y3, Y2, Y5
-	VUNPCKLPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPS   Y1, Y0, Y4
-	VUNPCKHPS   Y3, Y2, Y5
-	VUNPCKLPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	ADDQ        $0x10, DX
-	MOVQ        DX, R8
-	VMOVUPS     (R8), X7
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X8
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X9
-	LEAQ        (R8)(BX*4), R8
-	VMOVUPS     (R8), X10
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y7, Y7
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y8, Y8
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y9, Y9
-	LEAQ        (R8)(BX*4), R8
-	VINSERTF128 $0x01, (R8), Y10, Y10
-	LEAQ        (R8)(BX*4), R8
-	VUNPCKLPS   Y8, Y7, Y4
-	VUNPCKLPS   Y10, Y9, Y5
-	VUNPCKLPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPS   Y8, Y7, Y4
-	VUNPCKHPS   Y10, Y9, Y5
-	VUNPCKLPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
-	LEAQ        (AX)(CX*4), AX
-	ADDQ        $0x10, DX
-	ADDQ        $0x00000001, DI
-	CMPQ        DI, SI
-	JLT         block
-	VZEROUPPER
-	RET
-
 // func tile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile1x1Of64AVX2(SB), NOSPLIT, $0-73
@@ -5492,6 +5492,55 @@ partialStore:
 	VMASKMOVPD Y10, Y12, (CX)
 	VMASKMOVPD Y11, Y13, 32(CX)
 	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func transpose64AVX2(dst *float64, dstStride int, src *float64, srcStride int, blocks int)
+// Requires: AVX
+TEXT ·transpose64AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ blocks+32(FP), SI
+	XORL DI, DI
+
+block:
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X0
+	LEAQ        (R8)(BX*8), R8
+	VMOVUPS     (R8), X1
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y0, Y0
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y1, Y1
+	LEAQ        (R8)(BX*8), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X3
+	LEAQ        (R8)(BX*8), R8
+	VMOVUPS     (R8), X4
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y3, Y3
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y4, Y4
+	LEAQ        (R8)(BX*8), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, SI
+	JLT         block
 	VZEROUPPER
 	RET
 
@@ -7567,853 +7616,6 @@ col:
 	JLT     col
 	LEAQ    (CX)(DX*4), CX
 	ADDQ    $0x00000010, SI
-	CMPQ    SI, BX
-	JLT     row
-	VZEROUPPER
-	RET
-
-// func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiply64AVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSD factor+72(FP), Z0
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	XORL         SI, SI
-	JMP          vectorTest
-
-vector:
-	VMOVUPS (CX)(SI*8), Z1
-	VMOVUPS (DX)(SI*8), Z2
-	VMULPD  Z2, Z1, Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (AX)(SI*8)
-	ADDQ    $0x08, SI
-	SUBQ    $0x00000008, BX
-
-vectorTest:
-	CMPQ      BX, $0x00000008
-	JGE       vector
-	TESTQ     BX, BX
-	JZ        done
-	LEAQ      prefixTable<>+64(SB), DI
-	NEGQ      BX
-	VMOVUPS   (DI)(BX*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (CX)(SI*8), K1, Z1
-	VMOVUPD.Z (DX)(SI*8), K1, Z2
-	VMULPD    Z2, Z1, Z1
-	VMULPD    Z0, Z1, Z1
-	VMOVUPD   Z1, K1, (AX)(SI*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func scale64AVX512(dst []float64, x []float64, factor float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·scale64AVX512(SB), NOSPLIT, $0-56
-	VBROADCASTSD factor+48(FP), Z0
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	XORL         BX, BX
-	JMP          vectorTest
-
-vector:
-	VMOVUPS (CX)(BX*8), Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (AX)(BX*8)
-	ADDQ    $0x08, BX
-	SUBQ    $0x00000008, DX
-
-vectorTest:
-	CMPQ      DX, $0x00000008
-	JGE       vector
-	TESTQ     DX, DX
-	JZ        done
-	LEAQ      prefixTable<>+64(SB), SI
-	NEGQ      DX
-	VMOVUPS   (SI)(DX*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z1
-	VMULPD    Z0, Z1, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func addProducts64AVX512(dst []float64, x []float64, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·addProducts64AVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORL SI, SI
-	JMP  vectorTest
-
-vector:
-	VMOVUPS     (AX)(SI*8), Z0
-	VMOVUPS     (CX)(SI*8), Z1
-	VMOVUPS     (DX)(SI*8), Z2
-	VFMADD231PD Z2, Z1, Z0
-	VMOVUPS     Z0, (AX)(SI*8)
-	ADDQ        $0x08, SI
-	SUBQ        $0x00000008, BX
-
-vectorTest:
-	CMPQ        BX, $0x00000008
-	JGE         vector
-	TESTQ       BX, BX
-	JZ          done
-	LEAQ        prefixTable<>+64(SB), DI
-	NEGQ        BX
-	VMOVUPS     (DI)(BX*8), Z0
-	VPMOVQ2M    Z0, K1
-	VMOVUPD.Z   (AX)(SI*8), K1, Z0
-	VMOVUPD.Z   (CX)(SI*8), K1, Z1
-	VMOVUPD.Z   (DX)(SI*8), K1, Z2
-	VFMADD231PD Z2, Z1, Z0
-	VMOVUPD     Z0, K1, (AX)(SI*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mix64AVX512(SB), NOSPLIT, $0-64
-	VBROADCASTSD keep+48(FP), Z0
-	VBROADCASTSD add+56(FP), Z1
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	XORL         BX, BX
-	JMP          vectorTest
-
-vector:
-	VMOVUPS     (AX)(BX*8), Z2
-	VMULPD      Z0, Z2, Z2
-	VMOVUPS     (CX)(BX*8), Z3
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPS     Z2, (AX)(BX*8)
-	ADDQ        $0x08, BX
-	SUBQ        $0x00000008, DX
-
-vectorTest:
-	CMPQ        DX, $0x00000008
-	JGE         vector
-	TESTQ       DX, DX
-	JZ          done
-	LEAQ        prefixTable<>+64(SB), SI
-	NEGQ        DX
-	VMOVUPS     (SI)(DX*8), Z2
-	VPMOVQ2M    Z2, K1
-	VMOVUPD.Z   (AX)(BX*8), K1, Z2
-	VMULPD      Z0, Z2, Z2
-	VMOVUPD.Z   (CX)(BX*8), K1, Z0
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, K1, (AX)(BX*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func divide64AVX512(dst []float64, x []float64, y []float64) (greatest float64)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·divide64AVX512(SB), NOSPLIT, $0-80
-	VXORPS Z0, Z0, Z0
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   x_base+24(FP), CX
-	MOVQ   y_base+48(FP), DX
-	MOVQ   dst_len+8(FP), BX
-	XORL   SI, SI
-	JMP    vectorTest
-
-vector:
-	VMOVUPS (DX)(SI*8), Z1
-	VMOVUPS (CX)(SI*8), Z2
-	VMAXPD  x07b0000000000000<>+0(SB), Z1, Z1
-	VDIVPD  Z1, Z2, Z1
-	VMOVUPS Z1, (AX)(SI*8)
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $0x08, SI
-	SUBQ    $0x00000008, BX
-
-vectorTest:
-	CMPQ      BX, $0x00000008
-	JGE       vector
-	TESTQ     BX, BX
-	JZ        done
-	LEAQ      prefixTable<>+64(SB), DI
-	NEGQ      BX
-	VMOVUPS   (DI)(BX*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (DX)(SI*8), K1, Z1
-	VMOVUPD.Z (CX)(SI*8), K1, Z2
-	VMAXPD    x07b0000000000000<>+0(SB), Z1, Z1
-	VDIVPD    Z1, Z2, Z1
-	VMOVUPD   Z1, K1, (AX)(SI*8)
-	VMAXPD    Z1, Z0, Z0
-
-done:
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VMOVSD     X0, greatest+72(FP)
-	VZEROUPPER
-	RET
-
-// func exp64AVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·exp64AVX512(SB), NOSPLIT, $0-48
-	VMOVUPS x4338000000000000<>+0(SB), Z0
-	VMOVUPS xc0837ea8e219eceb<>+0(SB), Z1
-	VMOVUPS x3ff71547652b82fe<>+0(SB), Z2
-	VMOVUPS xbfe62e42fee00000<>+0(SB), Z3
-	VMOVUPS xbdea39ef35793c76<>+0(SB), Z4
-	VMOVUPS x3de6124613a86d09<>+0(SB), Z5
-	VMOVUPS x3e21eed8eff8d898<>+0(SB), Z6
-	VMOVUPS x3e5ae64567f544e4<>+0(SB), Z7
-	VMOVUPS x3e927e4fb7789f5c<>+0(SB), Z8
-	VMOVUPS x3ec71de3a556c734<>+0(SB), Z9
-	VMOVUPS x3efa01a01a01a01a<>+0(SB), Z10
-	VMOVUPS x3f2a01a01a01a01a<>+0(SB), Z11
-	VMOVUPS x3f56c16c16c16c17<>+0(SB), Z12
-	VMOVUPS x3f81111111111111<>+0(SB), Z13
-	VMOVUPS x3fa5555555555555<>+0(SB), Z14
-	VMOVUPS x3fc5555555555555<>+0(SB), Z15
-	VMOVUPS x3fe0000000000000<>+0(SB), Z16
-	VMOVUPS x3ff0000000000000<>+0(SB), Z17
-	VMOVUPS x3ff0000000000000<>+0(SB), Z18
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    x_base+24(FP), CX
-	MOVQ    dst_len+8(FP), DX
-	XORL    BX, BX
-	JMP     vectorTest
-
-vector:
-	VMOVUPS     (CX)(BX*8), Z19
-	VMAXPD      Z1, Z19, Z20
-	VMOVUPS     Z0, Z21
-	VFMADD231PD Z2, Z20, Z21
-	VSUBPD      Z0, Z21, Z22
-	VFMADD231PD Z3, Z22, Z20
-	VFMADD231PD Z4, Z22, Z20
-	VMOVUPS     Z5, Z22
-	VFMADD213PD Z6, Z20, Z22
-	VFMADD213PD Z7, Z20, Z22
-	VFMADD213PD Z8, Z20, Z22
-	VFMADD213PD Z9, Z20, Z22
-	VFMADD213PD Z10, Z20, Z22
-	VFMADD213PD Z11, Z20, Z22
-	VFMADD213PD Z12, Z20, Z22
-	VFMADD213PD Z13, Z20, Z22
-	VFMADD213PD Z14, Z20, Z22
-	VFMADD213PD Z15, Z20, Z22
-	VFMADD213PD Z16, Z20, Z22
-	VFMADD213PD Z17, Z20, Z22
-	VFMADD213PD Z18, Z20, Z22
-	VPSLLQ      $0x34, Z21, Z21
-	VPADDQ      Z21, Z22, Z22
-	VCMPPD      $0x16, Z1, Z19, K1
-	VMOVUPD.Z   Z22, K1, Z22
-	VMOVUPS     Z22, (AX)(BX*8)
-	ADDQ        $0x08, BX
-	SUBQ        $0x00000008, DX
-
-vectorTest:
-	CMPQ        DX, $0x00000008
-	JGE         vector
-	TESTQ       DX, DX
-	JZ          done
-	LEAQ        prefixTable<>+64(SB), SI
-	NEGQ        DX
-	VMOVUPS     (SI)(DX*8), Z19
-	VPMOVQ2M    Z19, K1
-	VMOVUPD.Z   (CX)(BX*8), K1, Z19
-	VMAXPD      Z1, Z19, Z20
-	VMOVUPS     Z0, Z21
-	VFMADD231PD Z2, Z20, Z21
-	VSUBPD      Z0, Z21, Z0
-	VFMADD231PD Z3, Z0, Z20
-	VFMADD231PD Z4, Z0, Z20
-	VMOVUPS     Z5, Z0
-	VFMADD213PD Z6, Z20, Z0
-	VFMADD213PD Z7, Z20, Z0
-	VFMADD213PD Z8, Z20, Z0
-	VFMADD213PD Z9, Z20, Z0
-	VFMADD213PD Z10, Z20, Z0
-	VFMADD213PD Z11, Z20, Z0
-	VFMADD213PD Z12, Z20, Z0
-	VFMADD213PD Z13, Z20, Z0
-	VFMADD213PD Z14, Z20, Z0
-	VFMADD213PD Z15, Z20, Z0
-	VFMADD213PD Z16, Z20, Z0
-	VFMADD213PD Z17, Z20, Z0
-	VFMADD213PD Z18, Z20, Z0
-	VPSLLQ      $0x34, Z21, Z21
-	VPADDQ      Z21, Z0, Z0
-	VCMPPD      $0x16, Z1, Z19, K2
-	VMOVUPD.Z   Z0, K2, Z0
-	VMOVUPD     Z0, K1, (AX)(BX*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func dot64AVX512(x []float64, y []float64) (sum float64)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·dot64AVX512(SB), NOSPLIT, $0-56
-	VXORPS Z0, Z0, Z0
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
-	MOVQ   x_len+8(FP), DX
-	XORL   BX, BX
-	JMP    vectorTest
-
-vector:
-	VMOVUPS     (AX)(BX*8), Z1
-	VMOVUPS     (CX)(BX*8), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $0x08, BX
-	SUBQ        $0x00000008, DX
-
-vectorTest:
-	CMPQ        DX, $0x00000008
-	JGE         vector
-	TESTQ       DX, DX
-	JZ          done
-	LEAQ        prefixTable<>+64(SB), SI
-	NEGQ        DX
-	VMOVUPS     (SI)(DX*8), Z1
-	VPMOVQ2M    Z1, K1
-	VMOVUPD.Z   (AX)(BX*8), K1, Z1
-	VMOVUPD.Z   (CX)(BX*8), K1, Z2
-	VFMADD231PD Z2, Z1, Z0
-
-done:
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1
-	VADDPD     Z1, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z1
-	VADDPD     Z1, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z1
-	VADDPD     Z1, Z0, Z0
-	VMOVSD     X0, sum+48(FP)
-	VZEROUPPER
-	RET
-
-// func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·rectify64AVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSD slope+72(FP), Z0
-	VXORPS       Z1, Z1, Z1
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         key_base+48(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	XORL         SI, SI
-	JMP          vectorTest
-
-vector:
-	VMOVUPS   x3ff0000000000000<>+0(SB), Z2
-	VMOVUPS   (DX)(SI*8), Z3
-	VCMPPD    $0x16, Z1, Z3, K1
-	VMOVUPD.Z Z2, K1, Z2
-	VMAXPD    Z0, Z2, Z2
-	VMOVUPS   (CX)(SI*8), Z3
-	VMULPD    Z3, Z2, Z2
-	VMOVUPS   Z2, (AX)(SI*8)
-	ADDQ      $0x08, SI
-	SUBQ      $0x00000008, BX
-
-vectorTest:
-	CMPQ      BX, $0x00000008
-	JGE       vector
-	TESTQ     BX, BX
-	JZ        done
-	LEAQ      prefixTable<>+64(SB), DI
-	NEGQ      BX
-	VMOVUPS   (DI)(BX*8), Z2
-	VPMOVQ2M  Z2, K1
-	VMOVUPS   x3ff0000000000000<>+0(SB), Z2
-	VMOVUPD.Z (DX)(SI*8), K1, Z3
-	VCMPPD    $0x16, Z1, Z3, K2
-	VMOVUPD.Z Z2, K2, Z2
-	VMAXPD    Z0, Z2, Z2
-	VMOVUPD.Z (CX)(SI*8), K1, Z0
-	VMULPD    Z0, Z2, Z2
-	VMOVUPD   Z2, K1, (AX)(SI*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·adam64AVX512(SB), NOSPLIT, $0-128
-	VBROADCASTSD scale+96(FP), Z0
-	VBROADCASTSD decay+104(FP), Z1
-	VBROADCASTSD rate+112(FP), Z2
-	VBROADCASTSD epsilon+120(FP), Z3
-	MOVQ         value_base+0(FP), AX
-	MOVQ         gradient_base+24(FP), CX
-	MOVQ         mean_base+48(FP), DX
-	MOVQ         square_base+72(FP), BX
-	MOVQ         value_len+8(FP), SI
-	XORL         DI, DI
-	JMP          vectorTest
-
-vector:
-	VMOVUPS     (CX)(DI*8), Z4
-	VMULPD      Z0, Z4, Z4
-	VMOVUPS     (AX)(DI*8), Z5
-	VFMADD231PD Z1, Z5, Z4
-	VMOVUPS     (DX)(DI*8), Z5
-	VMULPD      x3feccccccccccccd<>+0(SB), Z5, Z5
-	VFMADD231PD x3fb999999999999a<>+0(SB), Z4, Z5
-	VXORPS      Z6, Z6, Z6
-	VSUBPD      Z5, Z6, Z6
-	VMAXPD      Z5, Z6, Z6
-	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z6, K1
-	VMOVUPD.Z   Z5, K1, Z5
-	VMOVUPS     Z5, (DX)(DI*8)
-	VMOVUPS     (BX)(DI*8), Z6
-	VMULPD      x3feff7ced916872b<>+0(SB), Z6, Z6
-	VMULPD      Z4, Z4, Z4
-	VFMADD231PD x3f50624dd2f1a9fc<>+0(SB), Z4, Z6
-	VXORPS      Z4, Z4, Z4
-	VSUBPD      Z6, Z4, Z4
-	VMAXPD      Z6, Z4, Z4
-	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Z4, K1
-	VMOVUPD.Z   Z6, K1, Z6
-	VMOVUPS     Z6, (BX)(DI*8)
-	VSQRTPD     Z6, Z6
-	VMULPD      Z2, Z5, Z5
-	VADDPD      Z3, Z6, Z6
-	VDIVPD      Z6, Z5, Z5
-	VMOVUPS     (AX)(DI*8), Z4
-	VSUBPD      Z5, Z4, Z4
-	VXORPS      Z5, Z5, Z5
-	VSUBPD      Z4, Z5, Z5
-	VMAXPD      Z4, Z5, Z5
-	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z5, K1
-	VMOVUPD.Z   Z4, K1, Z4
-	VMOVUPS     Z4, (AX)(DI*8)
-	VXORPS      Z4, Z4, Z4
-	VMOVUPS     Z4, (CX)(DI*8)
-	ADDQ        $0x08, DI
-	SUBQ        $0x00000008, SI
-
-vectorTest:
-	CMPQ        SI, $0x00000008
-	JGE         vector
-	TESTQ       SI, SI
-	JZ          done
-	LEAQ        prefixTable<>+64(SB), R8
-	NEGQ        SI
-	VMOVUPS     (R8)(SI*8), Z4
-	VPMOVQ2M    Z4, K1
-	VMOVUPD.Z   (CX)(DI*8), K1, Z4
-	VMULPD      Z0, Z4, Z4
-	VMOVUPD.Z   (AX)(DI*8), K1, Z0
-	VFMADD231PD Z1, Z0, Z4
-	VMOVUPD.Z   (DX)(DI*8), K1, Z0
-	VMULPD      x3feccccccccccccd<>+0(SB), Z0, Z0
-	VFMADD231PD x3fb999999999999a<>+0(SB), Z4, Z0
-	VXORPS      Z1, Z1, Z1
-	VSUBPD      Z0, Z1, Z1
-	VMAXPD      Z0, Z1, Z1
-	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z1, K2
-	VMOVUPD.Z   Z0, K2, Z0
-	VMOVUPD     Z0, K1, (DX)(DI*8)
-	VMOVUPD.Z   (BX)(DI*8), K1, Z1
-	VMULPD      x3feff7ced916872b<>+0(SB), Z1, Z1
-	VMULPD      Z4, Z4, Z4
-	VFMADD231PD x3f50624dd2f1a9fc<>+0(SB), Z4, Z1
-	VXORPS      Z4, Z4, Z4
-	VSUBPD      Z1, Z4, Z4
-	VMAXPD      Z1, Z4, Z4
-	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Z4, K2
-	VMOVUPD.Z   Z1, K2, Z1
-	VMOVUPD     Z1, K1, (BX)(DI*8)
-	VSQRTPD     Z1, Z1
-	VMULPD      Z2, Z0, Z0
-	VADDPD      Z3, Z1, Z1
-	VDIVPD      Z1, Z0, Z0
-	VMOVUPD.Z   (AX)(DI*8), K1, Z1
-	VSUBPD      Z0, Z1, Z1
-	VXORPS      Z0, Z0, Z0
-	VSUBPD      Z1, Z0, Z0
-	VMAXPD      Z1, Z0, Z0
-	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z0, K2
-	VMOVUPD.Z   Z1, K2, Z1
-	VMOVUPD     Z1, K1, (AX)(DI*8)
-	VXORPS      Z0, Z0, Z0
-	VMOVUPD     Z0, K1, (CX)(DI*8)
-
-done:
-	VZEROUPPER
-	RET
-
-// func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined bool)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·rowDots64AVX512(SB), NOSPLIT, $0-73
-	MOVQ byCol_base+48(FP), AX
-	MOVQ byCol_len+56(FP), CX
-	MOVQ byRow_base+0(FP), DX
-	MOVB joined+72(FP), BL
-	MOVQ byRow_len+8(FP), SI
-	SHRQ $0x03, SI
-	MOVQ matrix_base+24(FP), DI
-	JMP  rows4Test
-
-rows4:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R9
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R10
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R11
-	LEAQ   (DI)(CX*8), DI
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	XORL   R12, R12
-
-rows4Col:
-	VMOVUPS     (AX)(R12*8), Z4
-	VFMADD231PD (R8)(R12*8), Z4, Z0
-	VFMADD231PD (R9)(R12*8), Z4, Z1
-	VFMADD231PD (R10)(R12*8), Z4, Z2
-	VFMADD231PD (R11)(R12*8), Z4, Z3
-	ADDQ        $0x00000008, R12
-	CMPQ        R12, CX
-	JLT         rows4Col
-	TESTB       BL, BL
-	JZ          rows4Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VPALIGNR    $0x08, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VMOVUPS     Z0, Z0
-	VSHUFI64X2  $0x4e, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VSHUFI64X2  $0xb1, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VPALIGNR    $0x08, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VMOVUPS     Z1, Z1
-	VSHUFI64X2  $0x4e, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VSHUFI64X2  $0xb1, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VPALIGNR    $0x08, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VMOVUPS     Z2, Z2
-	VSHUFI64X2  $0x4e, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VSHUFI64X2  $0xb1, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VPALIGNR    $0x08, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VMOVUPS     Z3, Z3
-
-rows4Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z1, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z2, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z3, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000004, SI
-
-rows4Test:
-	CMPQ SI, $0x00000004
-	JGE  rows4
-	JMP  rows1Test
-
-rows1:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
-	VXORPS Z0, Z0, Z0
-	XORL   R9, R9
-
-rows1Col:
-	VMOVUPS     (AX)(R9*8), Z1
-	VFMADD231PD (R8)(R9*8), Z1, Z0
-	ADDQ        $0x00000008, R9
-	CMPQ        R9, CX
-	JLT         rows1Col
-	TESTB       BL, BL
-	JZ          rows1Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VPALIGNR    $0x08, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VMOVUPS     Z0, Z0
-
-rows1Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000001, SI
-
-rows1Test:
-	CMPQ SI, $0x00000001
-	JGE  rows1
-	VZEROUPPER
-	RET
-
-// func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
-// Requires: AVX, AVX512F
-TEXT ·colDots64AVX512(SB), NOSPLIT, $0-88
-	MOVQ byCol_base+0(FP), AX
-	MOVQ byRow_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ byCol_len+8(FP), BX
-	MOVQ rows+72(FP), SI
-	MOVQ matrix_base+24(FP), DI
-	JMP  rows4Test
-
-rows4:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R9
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R10
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R11
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z1
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z2
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z3
-	LEAQ    (CX)(DX*8), CX
-	XORL    R12, R12
-
-rows4Col:
-	VMOVUPS     (AX)(R12*8), Z4
-	VFMADD231PD (R8)(R12*8), Z0, Z4
-	VFMADD231PD (R9)(R12*8), Z1, Z4
-	VFMADD231PD (R10)(R12*8), Z2, Z4
-	VFMADD231PD (R11)(R12*8), Z3, Z4
-	VMOVUPS     Z4, (AX)(R12*8)
-	ADDQ        $0x00000008, R12
-	CMPQ        R12, BX
-	JLT         rows4Col
-	SUBQ        $0x00000004, SI
-
-rows4Test:
-	CMPQ SI, $0x00000004
-	JGE  rows4
-	JMP  rows1Test
-
-rows1:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*8), CX
-	XORL    R9, R9
-
-rows1Col:
-	VMOVUPS     (AX)(R9*8), Z1
-	VFMADD231PD (R8)(R9*8), Z0, Z1
-	VMOVUPS     Z1, (AX)(R9*8)
-	ADDQ        $0x00000008, R9
-	CMPQ        R9, BX
-	JLT         rows1Col
-	SUBQ        $0x00000001, SI
-
-rows1Test:
-	CMPQ SI, $0x00000001
-	JGE  rows1
-	VZEROUPPER
-	RET
-
-// func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·rowMaxima64AVX512(SB), NOSPLIT, $0-57
-	MOVQ length+48(FP), AX
-	MOVQ byRow_base+0(FP), CX
-	MOVB joined+56(FP), DL
-	MOVQ byRow_len+8(FP), BX
-	SHRQ $0x03, BX
-	MOVQ matrix_base+24(FP), SI
-	JMP  rows4Test
-
-rows4:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R8
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R9
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R10
-	LEAQ    (SI)(AX*8), SI
-	VMOVUPS (DI), Z0
-	VMOVUPS (R8), Z1
-	VMOVUPS (R9), Z2
-	VMOVUPS (R10), Z3
-	XORL    R11, R11
-
-rows4Col:
-	VMAXPD     (DI)(R11*8), Z0, Z0
-	VMAXPD     (R8)(R11*8), Z1, Z1
-	VMAXPD     (R9)(R11*8), Z2, Z2
-	VMAXPD     (R10)(R11*8), Z3, Z3
-	ADDQ       $0x00000008, R11
-	CMPQ       R11, AX
-	JLT        rows4Col
-	TESTB      DL, DL
-	JZ         rows4Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VMOVUPS    Z0, Z0
-	VSHUFI64X2 $0x4e, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VSHUFI64X2 $0xb1, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VPALIGNR   $0x08, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VMOVUPS    Z1, Z1
-	VSHUFI64X2 $0x4e, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VSHUFI64X2 $0xb1, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VPALIGNR   $0x08, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VMOVUPS    Z2, Z2
-	VSHUFI64X2 $0x4e, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VSHUFI64X2 $0xb1, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VPALIGNR   $0x08, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VMOVUPS    Z3, Z3
-
-rows4Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z1, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z2, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z3, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000004, BX
-
-rows4Test:
-	CMPQ BX, $0x00000004
-	JGE  rows4
-	JMP  rows1Test
-
-rows1:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
-	VMOVUPS (DI), Z0
-	XORL    R8, R8
-
-rows1Col:
-	VMAXPD     (DI)(R8*8), Z0, Z0
-	ADDQ       $0x00000008, R8
-	CMPQ       R8, AX
-	JLT        rows1Col
-	TESTB      DL, DL
-	JZ         rows1Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VMOVUPS    Z0, Z0
-
-rows1Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000001, BX
-
-rows1Test:
-	CMPQ BX, $0x00000001
-	JGE  rows1
-	VZEROUPPER
-	RET
-
-// func subtractColMaxima64AVX512(matrix []float64, length int)
-// Requires: AVX, AVX512F
-TEXT ·subtractColMaxima64AVX512(SB), NOSPLIT, $0-32
-	MOVQ matrix_base+0(FP), AX
-	MOVQ matrix_len+8(FP), CX
-	MOVQ length+24(FP), DX
-	XORL BX, BX
-
-col:
-	VMOVUPS (AX)(BX*8), Z0
-	MOVQ    BX, SI
-
-find:
-	VMAXPD (AX)(SI*8), Z0, Z0
-	ADDQ   DX, SI
-	CMPQ   SI, CX
-	JLT    find
-	MOVQ   BX, SI
-
-subtract:
-	VMOVUPS (AX)(SI*8), Z1
-	VSUBPD  Z0, Z1, Z1
-	VMOVUPS Z1, (AX)(SI*8)
-	ADDQ    DX, SI
-	CMPQ    SI, CX
-	JLT     subtract
-	ADDQ    $0x00000008, BX
-	CMPQ    BX, DX
-	JLT     col
-	VZEROUPPER
-	RET
-
-// func subtractByRow64AVX512(byRow []float64, matrix []float64, length int)
-// Requires: AVX, AVX512F
-TEXT ·subtractByRow64AVX512(SB), NOSPLIT, $0-56
-	MOVQ byRow_base+0(FP), AX
-	MOVQ matrix_base+24(FP), CX
-	MOVQ length+48(FP), DX
-	MOVQ byRow_len+8(FP), BX
-	XORL SI, SI
-
-row:
-	VMOVUPS (AX)(SI*8), Z0
-	XORL    DI, DI
-
-col:
-	VMOVUPS (CX)(DI*8), Z1
-	VSUBPD  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(DI*8)
-	ADDQ    $0x00000008, DI
-	CMPQ    DI, DX
-	JLT     col
-	LEAQ    (CX)(DX*8), CX
-	ADDQ    $0x00000008, SI
 	CMPQ    SI, BX
 	JLT     row
 	VZEROUPPER
@@ -11411,23 +10613,23 @@ block:
 	LEAQ        (R8)(BX*4), R8
 	VINSERTF128 $0x01, (R8), Y3, Y3
 	LEAQ        (R8)(BX*4), R8
+	ADDQ        $0x10, DX
 	VUNPCKLPS   Y1, Y0, Y4
 	VUNPCKLPS   Y3, Y2, Y5
 	VUNPCKLPD   Y5, Y4, Y6
 	VMOVUPS     Y6, (AX)
 	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
 	LEAQ        (AX)(CX*4), AX
 	VUNPCKHPS   Y1, Y0, Y4
 	VUNPCKHPS   Y3, Y2, Y5
 	VUNPCKLPD   Y5, Y4, Y6
 	VMOVUPS     Y6, (AX)
 	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
 	LEAQ        (AX)(CX*4), AX
-	ADDQ        $0x10, DX
 	MOVQ        DX, R8
 	VMOVUPS     (R8), X7
 	LEAQ        (R8)(BX*4), R8
@@ -11445,26 +10647,873 @@ block:
 	LEAQ        (R8)(BX*4), R8
 	VINSERTF128 $0x01, (R8), Y10, Y10
 	LEAQ        (R8)(BX*4), R8
+	ADDQ        $0x10, DX
 	VUNPCKLPS   Y8, Y7, Y4
 	VUNPCKLPS   Y10, Y9, Y5
 	VUNPCKLPD   Y5, Y4, Y6
 	VMOVUPS     Y6, (AX)
 	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
 	LEAQ        (AX)(CX*4), AX
 	VUNPCKHPS   Y8, Y7, Y4
 	VUNPCKHPS   Y10, Y9, Y5
 	VUNPCKLPD   Y5, Y4, Y6
 	VMOVUPS     Y6, (AX)
 	LEAQ        (AX)(CX*4), AX
-	VUNPCKHPD   Y5, Y4, Y6
-	VMOVUPS     Y6, (AX)
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
 	LEAQ        (AX)(CX*4), AX
-	ADDQ        $0x10, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, SI
 	JLT         block
+	VZEROUPPER
+	RET
+
+// func multiply64AVX512(dst []float64, x []float64, y []float64, factor float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·multiply64AVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD factor+72(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(SI*8), Z1
+	VMOVUPS (DX)(SI*8), Z2
+	VMULPD  Z2, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)(SI*8)
+	ADDQ    $0x08, SI
+	SUBQ    $0x00000008, BX
+
+vectorTest:
+	CMPQ      BX, $0x00000008
+	JGE       vector
+	TESTQ     BX, BX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), DI
+	NEGQ      BX
+	VMOVUPS   (DI)(BX*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (CX)(SI*8), K1, Z1
+	VMOVUPD.Z (DX)(SI*8), K1, Z2
+	VMULPD    Z2, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)(SI*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func scale64AVX512(dst []float64, x []float64, factor float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·scale64AVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD factor+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(BX*8), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x00000008, DX
+
+vectorTest:
+	CMPQ      DX, $0x00000008
+	JGE       vector
+	TESTQ     DX, DX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), SI
+	NEGQ      DX
+	VMOVUPS   (SI)(DX*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z1
+	VMULPD    Z0, Z1, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func addProducts64AVX512(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addProducts64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORL SI, SI
+	JMP  vectorTest
+
+vector:
+	VMOVUPS     (AX)(SI*8), Z0
+	VMOVUPS     (CX)(SI*8), Z1
+	VMOVUPS     (DX)(SI*8), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, (AX)(SI*8)
+	ADDQ        $0x08, SI
+	SUBQ        $0x00000008, BX
+
+vectorTest:
+	CMPQ        BX, $0x00000008
+	JGE         vector
+	TESTQ       BX, BX
+	JZ          done
+	LEAQ        prefixTable<>+64(SB), DI
+	NEGQ        BX
+	VMOVUPS     (DI)(BX*8), Z0
+	VPMOVQ2M    Z0, K1
+	VMOVUPD.Z   (AX)(SI*8), K1, Z0
+	VMOVUPD.Z   (CX)(SI*8), K1, Z1
+	VMOVUPD.Z   (DX)(SI*8), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPD     Z0, K1, (AX)(SI*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mix64AVX512(SB), NOSPLIT, $0-64
+	VBROADCASTSD keep+48(FP), Z0
+	VBROADCASTSD add+56(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS     (AX)(BX*8), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPS     (CX)(BX*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPS     Z2, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x00000008, DX
+
+vectorTest:
+	CMPQ        DX, $0x00000008
+	JGE         vector
+	TESTQ       DX, DX
+	JZ          done
+	LEAQ        prefixTable<>+64(SB), SI
+	NEGQ        DX
+	VMOVUPS     (SI)(DX*8), Z2
+	VPMOVQ2M    Z2, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD.Z   (CX)(BX*8), K1, Z0
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Z2, K1, (AX)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func divide64AVX512(dst []float64, x []float64, y []float64) (greatest float64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·divide64AVX512(SB), NOSPLIT, $0-80
+	VXORPS Z0, Z0, Z0
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   y_base+48(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	XORL   SI, SI
+	JMP    vectorTest
+
+vector:
+	VMOVUPS (DX)(SI*8), Z1
+	VMOVUPS (CX)(SI*8), Z2
+	VMAXPD  x07b0000000000000<>+0(SB), Z1, Z1
+	VDIVPD  Z1, Z2, Z1
+	VMOVUPS Z1, (AX)(SI*8)
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $0x08, SI
+	SUBQ    $0x00000008, BX
+
+vectorTest:
+	CMPQ      BX, $0x00000008
+	JGE       vector
+	TESTQ     BX, BX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), DI
+	NEGQ      BX
+	VMOVUPS   (DI)(BX*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (DX)(SI*8), K1, Z1
+	VMOVUPD.Z (CX)(SI*8), K1, Z2
+	VMAXPD    x07b0000000000000<>+0(SB), Z1, Z1
+	VDIVPD    Z1, Z2, Z1
+	VMOVUPD   Z1, K1, (AX)(SI*8)
+	VMAXPD    Z1, Z0, Z0
+
+done:
+	VSHUFI64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VSHUFI64X2 $0xb1, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VPALIGNR   $0x08, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VMOVSD     X0, greatest+72(FP)
+	VZEROUPPER
+	RET
+
+// func exp64AVX512(dst []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·exp64AVX512(SB), NOSPLIT, $0-48
+	VMOVUPS x4338000000000000<>+0(SB), Z0
+	VMOVUPS xc0837ea8e219eceb<>+0(SB), Z1
+	VMOVUPS x3ff71547652b82fe<>+0(SB), Z2
+	VMOVUPS xbfe62e42fee00000<>+0(SB), Z3
+	VMOVUPS xbdea39ef35793c76<>+0(SB), Z4
+	VMOVUPS x3de6124613a86d09<>+0(SB), Z5
+	VMOVUPS x3e21eed8eff8d898<>+0(SB), Z6
+	VMOVUPS x3e5ae64567f544e4<>+0(SB), Z7
+	VMOVUPS x3e927e4fb7789f5c<>+0(SB), Z8
+	VMOVUPS x3ec71de3a556c734<>+0(SB), Z9
+	VMOVUPS x3efa01a01a01a01a<>+0(SB), Z10
+	VMOVUPS x3f2a01a01a01a01a<>+0(SB), Z11
+	VMOVUPS x3f56c16c16c16c17<>+0(SB), Z12
+	VMOVUPS x3f81111111111111<>+0(SB), Z13
+	VMOVUPS x3fa5555555555555<>+0(SB), Z14
+	VMOVUPS x3fc5555555555555<>+0(SB), Z15
+	VMOVUPS x3fe0000000000000<>+0(SB), Z16
+	VMOVUPS x3ff0000000000000<>+0(SB), Z17
+	VMOVUPS x3ff0000000000000<>+0(SB), Z18
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	XORL    BX, BX
+	JMP     vectorTest
+
+vector:
+	VMOVUPS     (CX)(BX*8), Z19
+	VMAXPD      Z1, Z19, Z20
+	VMOVUPS     Z0, Z21
+	VFMADD231PD Z2, Z20, Z21
+	VSUBPD      Z0, Z21, Z22
+	VFMADD231PD Z3, Z22, Z20
+	VFMADD231PD Z4, Z22, Z20
+	VMOVUPS     Z5, Z22
+	VFMADD213PD Z6, Z20, Z22
+	VFMADD213PD Z7, Z20, Z22
+	VFMADD213PD Z8, Z20, Z22
+	VFMADD213PD Z9, Z20, Z22
+	VFMADD213PD Z10, Z20, Z22
+	VFMADD213PD Z11, Z20, Z22
+	VFMADD213PD Z12, Z20, Z22
+	VFMADD213PD Z13, Z20, Z22
+	VFMADD213PD Z14, Z20, Z22
+	VFMADD213PD Z15, Z20, Z22
+	VFMADD213PD Z16, Z20, Z22
+	VFMADD213PD Z17, Z20, Z22
+	VFMADD213PD Z18, Z20, Z22
+	VPSLLQ      $0x34, Z21, Z21
+	VPADDQ      Z21, Z22, Z22
+	VCMPPD      $0x16, Z1, Z19, K1
+	VMOVUPD.Z   Z22, K1, Z22
+	VMOVUPS     Z22, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x00000008, DX
+
+vectorTest:
+	CMPQ        DX, $0x00000008
+	JGE         vector
+	TESTQ       DX, DX
+	JZ          done
+	LEAQ        prefixTable<>+64(SB), SI
+	NEGQ        DX
+	VMOVUPS     (SI)(DX*8), Z19
+	VPMOVQ2M    Z19, K1
+	VMOVUPD.Z   (CX)(BX*8), K1, Z19
+	VMAXPD      Z1, Z19, Z20
+	VMOVUPS     Z0, Z21
+	VFMADD231PD Z2, Z20, Z21
+	VSUBPD      Z0, Z21, Z0
+	VFMADD231PD Z3, Z0, Z20
+	VFMADD231PD Z4, Z0, Z20
+	VMOVUPS     Z5, Z0
+	VFMADD213PD Z6, Z20, Z0
+	VFMADD213PD Z7, Z20, Z0
+	VFMADD213PD Z8, Z20, Z0
+	VFMADD213PD Z9, Z20, Z0
+	VFMADD213PD Z10, Z20, Z0
+	VFMADD213PD Z11, Z20, Z0
+	VFMADD213PD Z12, Z20, Z0
+	VFMADD213PD Z13, Z20, Z0
+	VFMADD213PD Z14, Z20, Z0
+	VFMADD213PD Z15, Z20, Z0
+	VFMADD213PD Z16, Z20, Z0
+	VFMADD213PD Z17, Z20, Z0
+	VFMADD213PD Z18, Z20, Z0
+	VPSLLQ      $0x34, Z21, Z21
+	VPADDQ      Z21, Z0, Z0
+	VCMPPD      $0x16, Z1, Z19, K2
+	VMOVUPD.Z   Z0, K2, Z0
+	VMOVUPD     Z0, K1, (AX)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func dot64AVX512(x []float64, y []float64) (sum float64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·dot64AVX512(SB), NOSPLIT, $0-56
+	VXORPS Z0, Z0, Z0
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	XORL   BX, BX
+	JMP    vectorTest
+
+vector:
+	VMOVUPS     (AX)(BX*8), Z1
+	VMOVUPS     (CX)(BX*8), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $0x08, BX
+	SUBQ        $0x00000008, DX
+
+vectorTest:
+	CMPQ        DX, $0x00000008
+	JGE         vector
+	TESTQ       DX, DX
+	JZ          done
+	LEAQ        prefixTable<>+64(SB), SI
+	NEGQ        DX
+	VMOVUPS     (SI)(DX*8), Z1
+	VPMOVQ2M    Z1, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z1
+	VMOVUPD.Z   (CX)(BX*8), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+
+done:
+	VSHUFI64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VSHUFI64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPALIGNR   $0x08, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVSD     X0, sum+48(FP)
+	VZEROUPPER
+	RET
+
+// func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·rectify64AVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD slope+72(FP), Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         key_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	JMP          vectorTest
+
+vector:
+	VMOVUPS   x3ff0000000000000<>+0(SB), Z2
+	VMOVUPS   (DX)(SI*8), Z3
+	VCMPPD    $0x16, Z1, Z3, K1
+	VMOVUPD.Z Z2, K1, Z2
+	VMAXPD    Z0, Z2, Z2
+	VMOVUPS   (CX)(SI*8), Z3
+	VMULPD    Z3, Z2, Z2
+	VMOVUPS   Z2, (AX)(SI*8)
+	ADDQ      $0x08, SI
+	SUBQ      $0x00000008, BX
+
+vectorTest:
+	CMPQ      BX, $0x00000008
+	JGE       vector
+	TESTQ     BX, BX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), DI
+	NEGQ      BX
+	VMOVUPS   (DI)(BX*8), Z2
+	VPMOVQ2M  Z2, K1
+	VMOVUPS   x3ff0000000000000<>+0(SB), Z2
+	VMOVUPD.Z (DX)(SI*8), K1, Z3
+	VCMPPD    $0x16, Z1, Z3, K2
+	VMOVUPD.Z Z2, K2, Z2
+	VMAXPD    Z0, Z2, Z2
+	VMOVUPD.Z (CX)(SI*8), K1, Z0
+	VMULPD    Z0, Z2, Z2
+	VMOVUPD   Z2, K1, (AX)(SI*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·adam64AVX512(SB), NOSPLIT, $0-128
+	VBROADCASTSD scale+96(FP), Z0
+	VBROADCASTSD decay+104(FP), Z1
+	VBROADCASTSD rate+112(FP), Z2
+	VBROADCASTSD epsilon+120(FP), Z3
+	MOVQ         value_base+0(FP), AX
+	MOVQ         gradient_base+24(FP), CX
+	MOVQ         mean_base+48(FP), DX
+	MOVQ         square_base+72(FP), BX
+	MOVQ         value_len+8(FP), SI
+	XORL         DI, DI
+	JMP          vectorTest
+
+vector:
+	VMOVUPS     (CX)(DI*8), Z4
+	VMULPD      Z0, Z4, Z4
+	VMOVUPS     (AX)(DI*8), Z5
+	VFMADD231PD Z1, Z5, Z4
+	VMOVUPS     (DX)(DI*8), Z5
+	VMULPD      x3feccccccccccccd<>+0(SB), Z5, Z5
+	VFMADD231PD x3fb999999999999a<>+0(SB), Z4, Z5
+	VXORPS      Z6, Z6, Z6
+	VSUBPD      Z5, Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z6, K1
+	VMOVUPD.Z   Z5, K1, Z5
+	VMOVUPS     Z5, (DX)(DI*8)
+	VMOVUPS     (BX)(DI*8), Z6
+	VMULPD      x3feff7ced916872b<>+0(SB), Z6, Z6
+	VMULPD      Z4, Z4, Z4
+	VFMADD231PD x3f50624dd2f1a9fc<>+0(SB), Z4, Z6
+	VXORPS      Z4, Z4, Z4
+	VSUBPD      Z6, Z4, Z4
+	VMAXPD      Z6, Z4, Z4
+	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Z4, K1
+	VMOVUPD.Z   Z6, K1, Z6
+	VMOVUPS     Z6, (BX)(DI*8)
+	VSQRTPD     Z6, Z6
+	VMULPD      Z2, Z5, Z5
+	VADDPD      Z3, Z6, Z6
+	VDIVPD      Z6, Z5, Z5
+	VMOVUPS     (AX)(DI*8), Z4
+	VSUBPD      Z5, Z4, Z4
+	VXORPS      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z5, K1
+	VMOVUPD.Z   Z4, K1, Z4
+	VMOVUPS     Z4, (AX)(DI*8)
+	VXORPS      Z4, Z4, Z4
+	VMOVUPS     Z4, (CX)(DI*8)
+	ADDQ        $0x08, DI
+	SUBQ        $0x00000008, SI
+
+vectorTest:
+	CMPQ        SI, $0x00000008
+	JGE         vector
+	TESTQ       SI, SI
+	JZ          done
+	LEAQ        prefixTable<>+64(SB), R8
+	NEGQ        SI
+	VMOVUPS     (R8)(SI*8), Z4
+	VPMOVQ2M    Z4, K1
+	VMOVUPD.Z   (CX)(DI*8), K1, Z4
+	VMULPD      Z0, Z4, Z4
+	VMOVUPD.Z   (AX)(DI*8), K1, Z0
+	VFMADD231PD Z1, Z0, Z4
+	VMOVUPD.Z   (DX)(DI*8), K1, Z0
+	VMULPD      x3feccccccccccccd<>+0(SB), Z0, Z0
+	VFMADD231PD x3fb999999999999a<>+0(SB), Z4, Z0
+	VXORPS      Z1, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VMAXPD      Z0, Z1, Z1
+	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z1, K2
+	VMOVUPD.Z   Z0, K2, Z0
+	VMOVUPD     Z0, K1, (DX)(DI*8)
+	VMOVUPD.Z   (BX)(DI*8), K1, Z1
+	VMULPD      x3feff7ced916872b<>+0(SB), Z1, Z1
+	VMULPD      Z4, Z4, Z4
+	VFMADD231PD x3f50624dd2f1a9fc<>+0(SB), Z4, Z1
+	VXORPS      Z4, Z4, Z4
+	VSUBPD      Z1, Z4, Z4
+	VMAXPD      Z1, Z4, Z4
+	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Z4, K2
+	VMOVUPD.Z   Z1, K2, Z1
+	VMOVUPD     Z1, K1, (BX)(DI*8)
+	VSQRTPD     Z1, Z1
+	VMULPD      Z2, Z0, Z0
+	VADDPD      Z3, Z1, Z1
+	VDIVPD      Z1, Z0, Z0
+	VMOVUPD.Z   (AX)(DI*8), K1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VXORPS      Z0, Z0, Z0
+	VSUBPD      Z1, Z0, Z0
+	VMAXPD      Z1, Z0, Z0
+	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Z0, K2
+	VMOVUPD.Z   Z1, K2, Z1
+	VMOVUPD     Z1, K1, (AX)(DI*8)
+	VXORPS      Z0, Z0, Z0
+	VMOVUPD     Z0, K1, (CX)(DI*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined bool)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·rowDots64AVX512(SB), NOSPLIT, $0-73
+	MOVQ byCol_base+48(FP), AX
+	MOVQ byCol_len+56(FP), CX
+	MOVQ byRow_base+0(FP), DX
+	MOVB joined+72(FP), BL
+	MOVQ byRow_len+8(FP), SI
+	SHRQ $0x03, SI
+	MOVQ matrix_base+24(FP), DI
+	JMP  rows4Test
+
+rows4:
+	MOVQ   DI, R8
+	LEAQ   (DI)(CX*8), DI
+	MOVQ   DI, R9
+	LEAQ   (DI)(CX*8), DI
+	MOVQ   DI, R10
+	LEAQ   (DI)(CX*8), DI
+	MOVQ   DI, R11
+	LEAQ   (DI)(CX*8), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORL   R12, R12
+
+rows4Col:
+	VMOVUPS     (AX)(R12*8), Z4
+	VFMADD231PD (R8)(R12*8), Z4, Z0
+	VFMADD231PD (R9)(R12*8), Z4, Z1
+	VFMADD231PD (R10)(R12*8), Z4, Z2
+	VFMADD231PD (R11)(R12*8), Z4, Z3
+	ADDQ        $0x00000008, R12
+	CMPQ        R12, CX
+	JLT         rows4Col
+	TESTB       BL, BL
+	JZ          rows4Store
+	VSHUFI64X2  $0x4e, Z0, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	VSHUFI64X2  $0xb1, Z0, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	VPALIGNR    $0x08, Z0, Z0, Z4
+	VADDPD      Z4, Z0, Z0
+	VMOVUPS     Z0, Z0
+	VSHUFI64X2  $0x4e, Z1, Z1, Z4
+	VADDPD      Z4, Z1, Z1
+	VSHUFI64X2  $0xb1, Z1, Z1, Z4
+	VADDPD      Z4, Z1, Z1
+	VPALIGNR    $0x08, Z1, Z1, Z4
+	VADDPD      Z4, Z1, Z1
+	VMOVUPS     Z1, Z1
+	VSHUFI64X2  $0x4e, Z2, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VSHUFI64X2  $0xb1, Z2, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VPALIGNR    $0x08, Z2, Z2, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVUPS     Z2, Z2
+	VSHUFI64X2  $0x4e, Z3, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VSHUFI64X2  $0xb1, Z3, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VPALIGNR    $0x08, Z3, Z3, Z4
+	VADDPD      Z4, Z3, Z3
+	VMOVUPS     Z3, Z3
+
+rows4Store:
+	VMOVUPS Z0, (DX)
+	ADDQ    $0x40, DX
+	VMOVUPS Z1, (DX)
+	ADDQ    $0x40, DX
+	VMOVUPS Z2, (DX)
+	ADDQ    $0x40, DX
+	VMOVUPS Z3, (DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000004, SI
+
+rows4Test:
+	CMPQ SI, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVQ   DI, R8
+	LEAQ   (DI)(CX*8), DI
+	VXORPS Z0, Z0, Z0
+	XORL   R9, R9
+
+rows1Col:
+	VMOVUPS     (AX)(R9*8), Z1
+	VFMADD231PD (R8)(R9*8), Z1, Z0
+	ADDQ        $0x00000008, R9
+	CMPQ        R9, CX
+	JLT         rows1Col
+	TESTB       BL, BL
+	JZ          rows1Store
+	VSHUFI64X2  $0x4e, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFI64X2  $0xb1, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VPALIGNR    $0x08, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+	VMOVUPS     Z0, Z0
+
+rows1Store:
+	VMOVUPS Z0, (DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000001, SI
+
+rows1Test:
+	CMPQ SI, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·colDots64AVX512(SB), NOSPLIT, $0-88
+	MOVQ byCol_base+0(FP), AX
+	MOVQ byRow_base+48(FP), CX
+	MOVQ stride+80(FP), DX
+	MOVQ byCol_len+8(FP), BX
+	MOVQ rows+72(FP), SI
+	MOVQ matrix_base+24(FP), DI
+	JMP  rows4Test
+
+rows4:
+	MOVQ    DI, R8
+	LEAQ    (DI)(BX*8), DI
+	MOVQ    DI, R9
+	LEAQ    (DI)(BX*8), DI
+	MOVQ    DI, R10
+	LEAQ    (DI)(BX*8), DI
+	MOVQ    DI, R11
+	LEAQ    (DI)(BX*8), DI
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*8), CX
+	VMOVUPS (CX), Z1
+	LEAQ    (CX)(DX*8), CX
+	VMOVUPS (CX), Z2
+	LEAQ    (CX)(DX*8), CX
+	VMOVUPS (CX), Z3
+	LEAQ    (CX)(DX*8), CX
+	XORL    R12, R12
+
+rows4Col:
+	VMOVUPS     (AX)(R12*8), Z4
+	VFMADD231PD (R8)(R12*8), Z0, Z4
+	VFMADD231PD (R9)(R12*8), Z1, Z4
+	VFMADD231PD (R10)(R12*8), Z2, Z4
+	VFMADD231PD (R11)(R12*8), Z3, Z4
+	VMOVUPS     Z4, (AX)(R12*8)
+	ADDQ        $0x00000008, R12
+	CMPQ        R12, BX
+	JLT         rows4Col
+	SUBQ        $0x00000004, SI
+
+rows4Test:
+	CMPQ SI, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVQ    DI, R8
+	LEAQ    (DI)(BX*8), DI
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*8), CX
+	XORL    R9, R9
+
+rows1Col:
+	VMOVUPS     (AX)(R9*8), Z1
+	VFMADD231PD (R8)(R9*8), Z0, Z1
+	VMOVUPS     Z1, (AX)(R9*8)
+	ADDQ        $0x00000008, R9
+	CMPQ        R9, BX
+	JLT         rows1Col
+	SUBQ        $0x00000001, SI
+
+rows1Test:
+	CMPQ SI, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·rowMaxima64AVX512(SB), NOSPLIT, $0-57
+	MOVQ length+48(FP), AX
+	MOVQ byRow_base+0(FP), CX
+	MOVB joined+56(FP), DL
+	MOVQ byRow_len+8(FP), BX
+	SHRQ $0x03, BX
+	MOVQ matrix_base+24(FP), SI
+	JMP  rows4Test
+
+rows4:
+	MOVQ    SI, DI
+	LEAQ    (SI)(AX*8), SI
+	MOVQ    SI, R8
+	LEAQ    (SI)(AX*8), SI
+	MOVQ    SI, R9
+	LEAQ    (SI)(AX*8), SI
+	MOVQ    SI, R10
+	LEAQ    (SI)(AX*8), SI
+	VMOVUPS (DI), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS (R9), Z2
+	VMOVUPS (R10), Z3
+	XORL    R11, R11
+
+rows4Col:
+	VMAXPD     (DI)(R11*8), Z0, Z0
+	VMAXPD     (R8)(R11*8), Z1, Z1
+	VMAXPD     (R9)(R11*8), Z2, Z2
+	VMAXPD     (R10)(R11*8), Z3, Z3
+	ADDQ       $0x00000008, R11
+	CMPQ       R11, AX
+	JLT        rows4Col
+	TESTB      DL, DL
+	JZ         rows4Store
+	VSHUFI64X2 $0x4e, Z0, Z0, Z4
+	VMAXPD     Z4, Z0, Z0
+	VSHUFI64X2 $0xb1, Z0, Z0, Z4
+	VMAXPD     Z4, Z0, Z0
+	VPALIGNR   $0x08, Z0, Z0, Z4
+	VMAXPD     Z4, Z0, Z0
+	VMOVUPS    Z0, Z0
+	VSHUFI64X2 $0x4e, Z1, Z1, Z4
+	VMAXPD     Z4, Z1, Z1
+	VSHUFI64X2 $0xb1, Z1, Z1, Z4
+	VMAXPD     Z4, Z1, Z1
+	VPALIGNR   $0x08, Z1, Z1, Z4
+	VMAXPD     Z4, Z1, Z1
+	VMOVUPS    Z1, Z1
+	VSHUFI64X2 $0x4e, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VSHUFI64X2 $0xb1, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VPALIGNR   $0x08, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VMOVUPS    Z2, Z2
+	VSHUFI64X2 $0x4e, Z3, Z3, Z4
+	VMAXPD     Z4, Z3, Z3
+	VSHUFI64X2 $0xb1, Z3, Z3, Z4
+	VMAXPD     Z4, Z3, Z3
+	VPALIGNR   $0x08, Z3, Z3, Z4
+	VMAXPD     Z4, Z3, Z3
+	VMOVUPS    Z3, Z3
+
+rows4Store:
+	VMOVUPS Z0, (CX)
+	ADDQ    $0x40, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    $0x40, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    $0x40, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    $0x40, CX
+	SUBQ    $0x00000004, BX
+
+rows4Test:
+	CMPQ BX, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVQ    SI, DI
+	LEAQ    (SI)(AX*8), SI
+	VMOVUPS (DI), Z0
+	XORL    R8, R8
+
+rows1Col:
+	VMAXPD     (DI)(R8*8), Z0, Z0
+	ADDQ       $0x00000008, R8
+	CMPQ       R8, AX
+	JLT        rows1Col
+	TESTB      DL, DL
+	JZ         rows1Store
+	VSHUFI64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VSHUFI64X2 $0xb1, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VPALIGNR   $0x08, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VMOVUPS    Z0, Z0
+
+rows1Store:
+	VMOVUPS Z0, (CX)
+	ADDQ    $0x40, CX
+	SUBQ    $0x00000001, BX
+
+rows1Test:
+	CMPQ BX, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func subtractColMaxima64AVX512(matrix []float64, length int)
+// Requires: AVX, AVX512F
+TEXT ·subtractColMaxima64AVX512(SB), NOSPLIT, $0-32
+	MOVQ matrix_base+0(FP), AX
+	MOVQ matrix_len+8(FP), CX
+	MOVQ length+24(FP), DX
+	XORL BX, BX
+
+col:
+	VMOVUPS (AX)(BX*8), Z0
+	MOVQ    BX, SI
+
+find:
+	VMAXPD (AX)(SI*8), Z0, Z0
+	ADDQ   DX, SI
+	CMPQ   SI, CX
+	JLT    find
+	MOVQ   BX, SI
+
+subtract:
+	VMOVUPS (AX)(SI*8), Z1
+	VSUBPD  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)(SI*8)
+	ADDQ    DX, SI
+	CMPQ    SI, CX
+	JLT     subtract
+	ADDQ    $0x00000008, BX
+	CMPQ    BX, DX
+	JLT     col
+	VZEROUPPER
+	RET
+
+// func subtractByRow64AVX512(byRow []float64, matrix []float64, length int)
+// Requires: AVX, AVX512F
+TEXT ·subtractByRow64AVX512(SB), NOSPLIT, $0-56
+	MOVQ byRow_base+0(FP), AX
+	MOVQ matrix_base+24(FP), CX
+	MOVQ length+48(FP), DX
+	MOVQ byRow_len+8(FP), BX
+	XORL SI, SI
+
+row:
+	VMOVUPS (AX)(SI*8), Z0
+	XORL    DI, DI
+
+col:
+	VMOVUPS (CX)(DI*8), Z1
+	VSUBPD  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(DI*8)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, DX
+	JLT     col
+	LEAQ    (CX)(DX*8), CX
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, BX
+	JLT     row
 	VZEROUPPER
 	RET
 
@@ -14429,6 +14478,55 @@ partialStore:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPD Z23, K1, 192(CX)
 	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func transpose64AVX512(dst *float64, dstStride int, src *float64, srcStride int, blocks int)
+// Requires: AVX
+TEXT ·transpose64AVX512(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ blocks+32(FP), SI
+	XORL DI, DI
+
+block:
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X0
+	LEAQ        (R8)(BX*8), R8
+	VMOVUPS     (R8), X1
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y0, Y0
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y1, Y1
+	LEAQ        (R8)(BX*8), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	MOVQ        DX, R8
+	VMOVUPS     (R8), X3
+	LEAQ        (R8)(BX*8), R8
+	VMOVUPS     (R8), X4
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y3, Y3
+	LEAQ        (R8)(BX*8), R8
+	VINSERTF128 $0x01, (R8), Y4, Y4
+	LEAQ        (R8)(BX*8), R8
+	ADDQ        $0x10, DX
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(CX*8), AX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, SI
+	JLT         block
 	VZEROUPPER
 	RET
 

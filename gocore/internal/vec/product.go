@@ -31,7 +31,7 @@ func (m Matrix[T]) Block(top, bottom, left, right int) Matrix[T] {
 type Tiles[T Real] struct {
 	product [][tileRows]tile[T] // By its width in vectors, then its height, both less one.
 
-	// transpose turns 8 rows of src, 8*blocks long, into 8 columns of dst. Only float32 has it.
+	// transpose turns a row of square blocks of src, each half a vector wide, into a column of dst.
 	transpose func(dst *T, dstStride int, src *T, srcStride, blocks int)
 }
 
@@ -95,21 +95,20 @@ func gonumProduct[T Real](c, a, b Matrix[T], transposed, add bool) {
 
 // Transpose sets dst to the transpose of src.
 func (t Tiles[T]) Transpose(dst, src Matrix[T]) {
-	var rows, cols int // The part that the kernel covers.
-	if t.transpose != nil && src.Cols >= 8 {
-		rows, cols = src.Rows&^7, src.Cols&^7
-	}
-	for j := 0; j < cols; j += 16 { // A cache line of src at a time, filling whole lines of dst in turn.
-		for i := 0; i < rows; i += 8 {
-			t.transpose(&dst.Data[j*dst.Stride+i], dst.Stride, &src.Data[i*src.Stride+j], src.Stride, min(2, (cols-j)/8))
+	side := Width[T]() / 2
+	if t.transpose == nil || src.Rows < side || src.Cols < 2*side {
+		for i := range src.Rows {
+			for j, value := range src.Row(i) {
+				dst.Data[j*dst.Stride+i] = value
+			}
 		}
+		return
 	}
-	for i := range src.Rows {
-		if i == rows {
-			cols = 0
-		}
-		for j := cols; j < src.Cols; j++ {
-			dst.Data[j*dst.Stride+i] = src.Data[i*src.Stride+j]
+	// A cache line of src at a time, filling whole lines of dst in turn. The last blocks overlap their neighbours.
+	for left := 0; left < src.Cols; left += 2 * side {
+		for top := 0; top < src.Rows; top += side {
+			i, j := min(top, src.Rows-side), min(left, src.Cols-2*side)
+			t.transpose(&dst.Data[j*dst.Stride+i], dst.Stride, &src.Data[i*src.Stride+j], src.Stride, 2)
 		}
 	}
 }

@@ -81,8 +81,8 @@ func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
 
 	constant := meanSquare(c.Data) + meanSquare(d.Data)
 	value := (1-s.alpha)*floats.Dot(m, s.plan) + s.alpha*(constant-2*floats.Dot(s.image, s.plan))
-	for range maxSteps {
-		gain, err := s.improve(ctx)
+	for step := range maxSteps {
+		gain, err := s.improve(ctx, step == 0)
 		if err != nil {
 			return 0, err
 		}
@@ -94,12 +94,17 @@ func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
 }
 
 // improve moves the plan towards the vertex that its gradient favours, as far as is best.
-func (s *solver) improve(ctx context.Context) (gain float64, err error) {
+func (s *solver) improve(ctx context.Context, first bool) (gain float64, err error) {
 	s.flat.Scale(s.gradient, s.m, 1-s.alpha)
 	s.flat.Mix(s.gradient, s.image, 1, -4*s.alpha)
 	copy(s.step, s.nudge)
 	s.flat.Mix(s.step, s.gradient, 1, 1)
-	if _, err := s.emd.Solve(ctx, ot.Problem{Rows: s.c.Rows, Cols: s.d.Rows, Cost: s.step}); err != nil {
+	if first {
+		_, err = s.emd.Solve(ctx, ot.Problem{Rows: s.c.Rows, Cols: s.d.Rows, Cost: s.step})
+	} else {
+		_, err = s.emd.Resolve(ctx)
+	}
+	if err != nil {
 		return 0, err
 	}
 	clear(s.step)
@@ -119,28 +124,28 @@ func (s *solver) improve(ctx context.Context) (gain float64, err error) {
 	return -length * (slope + length*curvature), ctx.Err()
 }
 
-// apply sets image to H(plan). The first product skips the zeros, of which a vertex is nearly all.
+// apply sets image to H(plan).
 func (s *solver) apply(ctx context.Context, image, plan []float64) {
 	rows, cols := s.c.Rows, s.d.Rows
-	sides, share := [][2][]float64{{s.c.Data, s.dT}, {s.cT, s.d.Data}}, 0.5
+	sides := [][2][]float64{{s.c.Data, s.dT}, {s.cT, s.d.Data}}
 	if !s.directed {
-		sides, share = sides[:1], 1
+		sides = sides[:1]
 	}
 	for side, factors := range sides {
-		clear(s.product)
-		for i := 0; i < rows && ctx.Err() == nil; i++ {
-			for j, mass := range plan[i*cols:][:cols] {
-				if mass != 0 {
-					s.flat.Mix(s.product[i*cols:][:cols], factors[1][j*cols:], 1, share*mass)
-				}
-			}
-		}
-		const band = 48
-		for top := 0; top < rows && ctx.Err() == nil; top += band {
-			bottom := min(top+band, rows)
-			s.tiles.Product(vec.Dense(rows, cols, image).Band(top, bottom), vec.Dense(rows, rows, factors[0]).Band(top, bottom),
-				vec.Dense(rows, cols, s.product), false, side > 0)
-		}
+		product := vec.Dense(rows, cols, s.product)
+		s.multiply(ctx, product, vec.Dense(rows, cols, plan), vec.Dense(cols, cols, factors[1]), false)
+		s.multiply(ctx, vec.Dense(rows, cols, image), vec.Dense(rows, rows, factors[0]), product, side > 0)
+	}
+	if s.directed {
+		s.flat.Scale(image, image, 0.5)
+	}
+}
+
+// multiply goes band by band, to stay interruptible.
+func (s *solver) multiply(ctx context.Context, c, a, b matrix, add bool) {
+	const band = 48
+	for top := 0; top < c.Rows && ctx.Err() == nil; top += band {
+		s.tiles.Product(c.Band(top, min(top+band, c.Rows)), a.Band(top, min(top+band, c.Rows)), b, false, add)
 	}
 }
 

@@ -43,22 +43,22 @@ func (e *Embedding) selves(minima bool) []float64 {
 }
 
 func source(x, y *Embedding, minima bool, finish func(row, col int, value float64) float64) pairwise.Source {
-	c := &comparer{x: x, minima: minima, lists: make([][]Entry, x.Bins.Len())}
+	c := &comparer{x: x, y: y, minima: minima, inY: make([]int32, x.Bins.Len())}
 	for bin, hash := range x.Bins.Hashes {
-		if same := y.Bins.Find(hash); same >= 0 {
-			c.lists[bin] = y.Index[y.IndexStarts[same]:y.IndexStarts[same+1]]
+		if c.inY[bin] = int32(bin); x != y {
+			c.inY[bin] = y.Bins.Find(hash)
 		}
 	}
 	return pairwise.Source{
-		Rows: x.ClassOf, Cols: y.ClassOf, Symmetric: x == y, Finish: finish,
+		Rows: x.ClassOf, Cols: y.ClassOf, Symmetric: x == y, Finish: finish, Quick: true,
 		NewComparer: func() pairwise.Comparer { return c },
 	}
 }
 
 // A comparer goes through y's index, so it touches only the bins that two histograms share.
 type comparer struct {
-	x      *Embedding
-	lists  [][]Entry // For each bin of x, the classes of y that have it.
+	x, y   *Embedding
+	inY    []int32 // For each bin of x, the same in y or -1.
 	minima bool
 }
 
@@ -71,18 +71,35 @@ func (c *comparer) Compare(_ context.Context, row, col int) (float64, error) {
 func (c *comparer) CompareRun(row, from int, values []float64) {
 	clear(values)
 	for _, own := range c.x.histogram(row) {
-		list := c.lists[own.Index]
-		list = list[sort.Search(len(list), func(k int) bool { return list[k].Index >= from }):]
-		for _, other := range list {
-			k := other.Index - from
-			if uint(k) >= uint(len(values)) {
-				break
-			}
-			if c.minima { // Positive floats order as their bits do, and integers have a minimum without a branch.
-				values[k] += math.Float64frombits(min(math.Float64bits(own.Value), math.Float64bits(other.Value)))
-			} else {
-				values[k] += float64(own.Value * other.Value)
-			}
+		bin := c.inY[own.Index]
+		if bin < 0 {
+			continue
 		}
+		list := c.y.Index[c.y.IndexStarts[bin]:c.y.IndexStarts[bin+1]]
+		list = list[sort.Search(len(list), func(k int) bool { return list[k].Index >= from }):]
+		if c.minima {
+			addMinima(values, list, from, own.Value)
+		} else {
+			addProducts(values, list, from, own.Value)
+		}
+	}
+}
+
+func addProducts(values []float64, list []Entry, from int, own float64) {
+	for _, other := range list {
+		if uint(other.Index-from) >= uint(len(values)) {
+			return
+		}
+		values[other.Index-from] += float64(own * other.Value)
+	}
+}
+
+func addMinima(values []float64, list []Entry, from int, own float64) {
+	for _, other := range list {
+		if uint(other.Index-from) >= uint(len(values)) {
+			return
+		}
+		// Positive floats order as their bits do, and integers have a minimum without a branch.
+		values[other.Index-from] += math.Float64frombits(min(math.Float64bits(own), math.Float64bits(other.Value)))
 	}
 }

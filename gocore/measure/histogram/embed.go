@@ -5,22 +5,29 @@ import (
 
 	"graphmover/gocore/graph"
 	"graphmover/gocore/wl"
+	"graphmover/gocore/work"
 )
 
 // Colours counts each graph's colours at heights 0 to height. A bin's witness is
 // a graph, a node of it and a height. With fractions, each graph's counts sum to 1,
 // and a graph with no nodes has a bin to itself.
 func Colours(ctx context.Context, batch *graph.Batch, height int, fractions bool) (*Embedding, error) {
-	refinement, err := wl.Refine(ctx, batch, height)
+	refinement, err := wl.RefineApart(ctx, batch, height)
 	if err != nil {
 		return nil, err
 	}
-	var b Builder
+	if err := work.CheckMemory(64*float64(len(batch.NodeLabels))*float64(height+1), "the histograms"); err != nil {
+		return nil, err
+	}
+	colours := refinement.Palette.Len()
+	b := Builder{Whole: !fractions, values: make([]float64, colours), entries: make([]Entry, 0, len(batch.NodeLabels)*(height+1))}
+	b.e.Bins, b.e.Witnesses = refinement.Palette, make([]Witness, colours)
 	for g := 0; g < batch.Len() && ctx.Err() == nil; g++ {
 		first, end := batch.Nodes(g)
 		for k, colours := range refinement.Colours {
 			for v, colour := range colours[first:end] {
-				b.Add(b.Bin(refinement.Palette.Hashes[colour].With(uint64(k)), Witness{int32(g), int32(v), int32(k)}), 1)
+				b.e.Witnesses[colour] = Witness{int32(g), int32(v), int32(k)}
+				b.Add(int(colour), 1)
 			}
 		}
 		divisor := 1
@@ -37,7 +44,7 @@ func Colours(ctx context.Context, batch *graph.Batch, height int, fractions bool
 // Paths counts each graph's ordered pairs of connected nodes, by their labels
 // and their distance. A bin's witness is the two labels and the distance.
 func Paths(ctx context.Context, batch *graph.Batch) (*Embedding, error) {
-	var b Builder
+	b := Builder{Whole: true}
 	names, bins := wl.HashNames(batch.Names), map[Witness]int{}
 	for g := range batch.Len() {
 		first, end := batch.Nodes(g)

@@ -28,8 +28,8 @@ type Embedding struct {
 	Bins      wl.Palette
 	Witnesses []Witness // By bin.
 
-	// Each class's histogram is Entries[Starts[class]:Starts[class+1]], in the order
-	// of the bins' hashes, so that a sum rounds alike in every batch.
+	// Each class's histogram is Entries[Starts[class]:Starts[class+1]]. Fractions are
+	// in the order of their bins' hashes, so that a sum rounds alike in every batch.
 	Entries []Entry
 	Starts  []int
 	ClassOf pairwise.Classes
@@ -43,6 +43,9 @@ func (e *Embedding) histogram(class int) []Entry { return e.Entries[e.Starts[cla
 
 // A Builder makes an Embedding, one graph after another. The zero Builder is ready to use.
 type Builder struct {
+	// Whole promises whole numbers. Their sums are exact in any order, so nothing is sorted or merged.
+	Whole bool
+
 	e       Embedding
 	values  []float64 // By bin, for the current graph.
 	entries []Entry
@@ -73,11 +76,16 @@ func (b *Builder) Add(bin int, value float64) {
 // EndGraph divides the current graph's values by a number, and goes on to the next graph.
 func (b *Builder) EndGraph(divisor float64) {
 	entries, hashes := b.entries[b.start(len(b.ends)):], b.e.Bins.Hashes
-	slices.SortFunc(entries, func(x, y Entry) int { return hashes[x.Index].Compare(hashes[y.Index]) })
-	var key measure.Key
 	for k, entry := range entries {
 		entries[k].Value, b.values[entry.Index] = b.values[entry.Index]/divisor, 0
-		key.Hash = key.Hash.Plus(hashes[entry.Index].With(math.Float64bits(entries[k].Value)))
+	}
+	key := measure.Key{Size: len(b.ends)}
+	if !b.Whole {
+		slices.SortFunc(entries, func(x, y Entry) int { return hashes[x.Index].Compare(hashes[y.Index]) })
+		key = measure.Key{}
+		for _, entry := range entries {
+			key.Hash = key.Hash.Plus(hashes[entry.Index].With(math.Float64bits(entry.Value)))
+		}
 	}
 	b.ends, b.keys = append(b.ends, len(b.entries)), append(b.keys, key)
 }

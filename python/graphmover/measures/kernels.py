@@ -65,7 +65,7 @@ class HistogramKernel(KernelMeasure):
 
     def _describer(self, graphs: list[Graph], embedded: Embedded) -> Callable[[int, int, int], str]:
         """Return what turns the witness of a bin into words."""
-        speller = functools.lru_cache(1)(lambda g: Speller(graphs[g]))  # Bins come graph by graph.
+        speller = functools.lru_cache(4096)(lambda g: Speller(graphs[g]))
         return lambda g, node, height: f"height {height}: {speller(g).tree(node, height)}"
 
     def _vectors(self, counts: Any, parts: list[str]) -> Features:

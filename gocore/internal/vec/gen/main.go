@@ -53,8 +53,7 @@ func emit(lanes func(bytes int) machine, list func(set string, kernels ...string
 	for _, m := range []reals{singles, doubles} {
 		list("Flat["+m.laneType()+"]", multiply(m), scale(m), addProducts(m), mix(m), divide(m), exp(m), dot(m), rectify(m), adam(m))
 		list("Lines["+m.laneType()+"]", rowDots(m), colDots(m), rowMaxima(m), subtractColMaxima(m), subtractByRow(m))
+		list("Tiles["+m.laneType()+"]", productTiles(m), transpose(m))
 	}
-	list("Tiles[float32]", productTiles(singles), transpose(singles))
-	list("Tiles[float64]", productTiles(doubles), "nil")
 	list("Gaps", addGaps(doubles, false), addGaps(doubles, true))
 }

@@ -102,34 +102,43 @@ func storeTile(m reals, name string, sums [][]vector, stride Register, last mask
 	m.ret()
 }
 
-// transpose works on blocks of 8 by 8 float32, in YMM registers on either path.
+// transpose works on square blocks one YMM register wide, on either path.
 func transpose(m reals) string {
 	name := m.kernel("transpose", "func(dst *$T, dstStride int, src *$T, srcStride, blocks int)")
 	dst, dstStride, src, srcStride := word("dst"), word("dstStride"), word("src"), word("srcStride")
+	storeColumns := func(upper, lower VecVirtual) {
+		for _, pair := range []instruction{VUNPCKLPD, VUNPCKHPD} {
+			column := YMM()
+			pair(lower, upper, column)
+			VMOVUPS(column, Mem{Base: dst})
+			LEAQ(m.lane(dst, dstStride), dst)
+		}
+	}
 	repeat("block", word("blocks"), 1, func(GPVirtual) {
 		for range 2 {
-			// Four columns of row i in the low half, and of row i+4 in the high half.
-			rows, from := []VecVirtual{YMM(), YMM(), YMM(), YMM()}, GP64()
+			// The upper rows go in the low halves of the registers, and the lower rows in the high halves.
+			rows, from := make([]VecVirtual, 16/m.laneBytes), GP64()
 			MOVQ(src, from)
-			for i := range 8 {
-				if i < 4 {
+			for i := range 2 * len(rows) {
+				if i < len(rows) {
+					rows[i] = YMM()
 					VMOVUPS(Mem{Base: from}, rows[i].AsX())
 				} else {
-					VINSERTF128(U8(1), Mem{Base: from}, rows[i-4], rows[i-4])
+					VINSERTF128(U8(1), Mem{Base: from}, rows[i-len(rows)], rows[i-len(rows)])
 				}
 				LEAQ(m.lane(from, srcStride), from)
 			}
+			ADDQ(U8(16), src)
+			if len(rows) == 2 {
+				storeColumns(rows[0], rows[1])
+				continue
+			}
 			for _, interleave := range []instruction{VUNPCKLPS, VUNPCKHPS} {
-				upper, lower, column := YMM(), YMM(), YMM()
+				upper, lower := YMM(), YMM()
 				interleave(rows[1], rows[0], upper)
 				interleave(rows[3], rows[2], lower)
-				for _, pair := range []instruction{VUNPCKLPD, VUNPCKHPD} {
-					pair(lower, upper, column)
-					VMOVUPS(column, Mem{Base: dst})
-					LEAQ(m.lane(dst, dstStride), dst)
-				}
+				storeColumns(upper, lower)
 			}
-			ADDQ(U8(16), src)
 		}
 	})
 	m.ret()
