@@ -93,7 +93,7 @@ func (s spec) embed(ctx context.Context, progress *work.Progress, table int64, n
 	}
 	e, features := new(embedding), view[float64](view[int64](table)[6])
 	if byNode = byNode || s.FeatureScale != 0 || s.Measure == "continuous" || s.Measure == "fgw" || s.Measure == "walk"; byNode {
-		if err := keep(&e.graphs)(measure.NewGraphs(ctx, batch, features, s.Measure != "walk")); err != nil {
+		if err := keep(&e.graphs)(measure.NewGraphs(ctx, batch, features)); err != nil {
 			return nil, err
 		}
 	}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import chain, random_graphs
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, WhiteKernel
 from sklearn.model_selection import (
@@ -74,6 +75,11 @@ def test_is_seeded_at_any_number_of_threads_and_for_networks_too():
     assert_array_equal(one, two)
 
 
+def test_a_height_that_the_user_set_is_kept_and_every_setting_is_recorded():
+    assert "h" not in gm.evaluate(gm.WWLS(h=0), X, Y, **SMALL).protocol["grid"]
+    assert gm.evaluate(gm.WWLS(), X, Y, {"h": [1]}, **SMALL).chosen[0] == {"h": 1, "C": 1}
+
+
 def test_shuffled_classes_score_as_chance():
     noise = np.random.default_rng(0).permutation(Y)
     assert gm.evaluate(gm.WWLS(), X, noise, **SMALL).mean < 0.45
@@ -138,3 +144,11 @@ def test_gaussian_processes(measure):
     familiar, strange = process.predict([X[0], chain("SSSS")], return_std=True)[1]
     assert familiar < strange
     assert GaussianProcessClassifier(30 * kernel).fit(X[:40], Y[:40]).score(X[40:], Y[40:]) > 0.7
+
+
+def test_a_gaussian_process_kernel_can_be_tuned_without_changing_the_original():
+    kernel = gm.GaussianProcessKernel(gm.WWLS(h=1), X[:20])
+    tuned = clone(kernel).set_params(measure__h=3)
+    assert_allclose(tuned(X), gm.GaussianProcessKernel(gm.WWLS(h=3), X[:20])(X))
+    assert kernel.measure.h == 1
+    assert_allclose(kernel(X), gm.GaussianProcessKernel(gm.WWLS(h=1), X[:20])(X))

@@ -70,6 +70,8 @@ def test_node_order_does_not_matter(measure):
     graphs = [*TRAIN, chain("CCCCCC", edge_labels=[0] * 5, features=np.ones((6, 2)))]
     shuffled = [renumbered(graph, rng) for graph in graphs]
     assert_allclose(measure.kernel(shuffled), measure.kernel(graphs), rtol=1e-12)
+    if getattr(measure, "solver", "") != "sinkhorn":
+        assert_array_equal(measure.distances(shuffled, graphs).diagonal(), 0)
 
 
 def test_distances_are_distances(measure):

@@ -240,3 +240,14 @@ def test_features_lift_enzymes(real):
     )
     last = list(folds.split(data.graphs, data.target))[-1:]
     assert cross_val_score(model, data.graphs, data.target, cv=last).mean() > 0.68
+
+
+def test_walks_that_run_out_allow_any_decay():
+    arrow = chain("C" * 50, directed=True)
+    assert gm.RandomWalk(1).kernel([arrow])[0, 0] == sum(n * n for n in range(51))
+
+
+def test_long_subtrees_keep_distinct_names():
+    stars = [gm.Graph([(0, k) for k in range(1, 100)], [*range(99), last]) for last in "AB"]
+    columns = gm.WLSubtree(h=2).features(stars).columns
+    assert len(set(columns)) == len(columns)

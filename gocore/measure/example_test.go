@@ -34,7 +34,7 @@ func Example() {
 	fractions, _ := wwl.EmbedLabels(ctx, batch, 1)
 	show("wwl", wwl.Categorical(fractions, fractions))
 
-	graphs, _ := measure.NewGraphs(ctx, batch, nil, true)
+	graphs, _ := measure.NewGraphs(ctx, batch, nil)
 	paths, _ := fgw.ShortestPaths(ctx, graphs)
 	show("fgw", fgw.Distances(fgw.Embedding{Graphs: graphs, Paths: paths}, fgw.Embedding{Graphs: graphs, Paths: paths}, 0))
 

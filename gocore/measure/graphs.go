@@ -41,9 +41,9 @@ func (g *Graphs) Largest() int {
 	return g.Key(len(g.Members) - 1).Size
 }
 
-// NewGraphs keeps a batch with its nodes' features, if any. With canonical it
-// reorders the nodes, so that neither ties nor rounding depend on how they were numbered.
-func NewGraphs(ctx context.Context, batch *graph.Batch, features []float64, canonical bool) (*Graphs, error) {
+// NewGraphs keeps a batch with its nodes' features, if any. It reorders
+// the nodes, so that neither ties nor rounding depend on how they were numbered.
+func NewGraphs(ctx context.Context, batch *graph.Batch, features []float64) (*Graphs, error) {
 	nodes := len(batch.NodeLabels)
 	dimensions := len(features) / max(nodes, 1)
 	if len(features) != nodes*dimensions {
@@ -63,10 +63,7 @@ func NewGraphs(ctx context.Context, batch *graph.Batch, features []float64, cano
 				colours[v] = colours[v].With(math.Float64bits(feature + 0))
 			}
 		}
-		order := identity(end - first)
-		if canonical {
-			order = wl.CanonicalOrder(ctx, batch, g, slices.Clone(colours), names)
-		}
+		order := wl.CanonicalOrder(ctx, batch, g, colours, names)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from typing import Any
 
@@ -79,6 +80,11 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):
         self._projection = PositiveKernel(measure).fit(self.basis)
         self._known: dict[Graph, tuple[Matrix, float]] = {}
 
+    def set_params(self, **params: Any) -> GaussianProcessKernel:
+        super().set_params(**params)
+        vars(self).update(vars(GaussianProcessKernel(self.measure, self.basis)))
+        return self
+
     def __call__(self, X: Any, Y: Any = None, eval_gradient: bool = False) -> Any:
         rows, cols = graph_list("X", X), graph_list("Y", X if Y is None else Y)
         (vectors, residuals), (others, _) = self._describe(rows), self._describe(cols)
@@ -109,7 +115,9 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):
         return False
 
     def __sklearn_clone__(self) -> GaussianProcessKernel:
-        return self  # Nothing in it is tuned, and a copy would decompose the basis again.
+        twin = copy.copy(self)  # Constructing one would decompose the basis again.
+        twin.measure = clone(self.measure)
+        return twin
 
     def __repr__(self) -> str:
         return f"GaussianProcessKernel({self.measure!r})"

@@ -61,6 +61,9 @@ func Embed(ctx context.Context, graphs *measure.Graphs, s Settings) (Embedding, 
 // For any positive x, the greatest (A x)[v] / x[v] is one, and power iteration makes it tight.
 func spectralRadius(ctx context.Context, graphs *measure.Graphs, class int, enough float64) (bound float64) {
 	first, end := graphs.Class(class)
+	if acyclic(graphs, first, end) {
+		return 0
+	}
 	x, next := slices.Repeat([]float64{1}, end-first), make([]float64, end-first)
 	for round := 0; round < 1000 && ctx.Err() == nil; round++ {
 		step(graphs, first, next, x)
@@ -77,6 +80,29 @@ func spectralRadius(ctx context.Context, graphs *measure.Graphs, class int, enou
 		}
 	}
 	return bound
+}
+
+// acyclic reports whether removing nodes that no arc leads to leaves none.
+func acyclic(graphs *measure.Graphs, first, end int) bool {
+	arriving, removed := make([]int, end-first), []int(nil)
+	for v := first; v < end; v++ {
+		for _, u := range graphs.Successors(v) {
+			arriving[int(u)-first]++
+		}
+	}
+	for v, arcs := range arriving {
+		if arcs == 0 {
+			removed = append(removed, first+v)
+		}
+	}
+	for k := 0; k < len(removed); k++ {
+		for _, u := range graphs.Successors(removed[k]) {
+			if arriving[int(u)-first]--; arriving[int(u)-first] == 0 {
+				removed = append(removed, int(u))
+			}
+		}
+	}
+	return len(removed) == len(arriving)
 }
 
 // step sets next to A x, for the graph whose nodes start at first.

@@ -28,6 +28,8 @@ Predictor = Callable[[Indices, Indices, list[dict[str, Any]]], Iterator[NDArray[
 class Classifiers:
     """Any classifier, cloned and fitted for each setting."""
 
+    only_slices = False
+
     def __init__(self, classifier: Any, graphs: list[Graph], y: NDArray[Any], seed: int) -> None:
         self._classifier, self._graphs, self._y = clone(classifier), graphs, y
         for name, value in self._classifier.get_params().items():
@@ -36,7 +38,7 @@ class Classifiers:
             elif name.rpartition("__")[2] == "progress":
                 self._classifier.set_params(**{name: False})
 
-    def for_fold(self, training: Indices) -> Predictor:
+    def for_fold(self, training: Indices, held: Indices) -> Predictor:
         return self._predict
 
     def _predict(
@@ -68,25 +70,26 @@ class Matrices:
             for setting in ParameterGrid({name: grid[name] for name in self._names})
         }
         self._shared = {
-            key: self._values(variant, None)
+            key: self._values(variant, graphs)
             for key, variant in self._measures.items()
             if variant._recipe(graphs).scaler is None
         }
+        self.only_slices = len(self._shared) == len(self._measures)
 
     def _key(self, setting: dict[str, Any]) -> str:
         return repr([setting[name] for name in self._names])
 
-    def _values(self, measure: Measure, reference: list[Graph] | None) -> Matrix:
-        return (measure.distances if self._of_distances else measure.kernel)(
-            self._graphs, reference
-        )
+    def _values(self, measure: Measure, X: list[Graph], Y: list[Graph] | None = None) -> Matrix:
+        return measure.distances(X, Y) if self._of_distances else measure.kernel(X, Y)
 
-    def for_fold(self, training: Indices) -> Predictor:
+    def for_fold(self, training: Indices, held: Indices) -> Predictor:
         matrices = dict(self._shared)
+        known, new = ([self._graphs[k] for k in part] for part in (training, held))
         for key in self._measures.keys() - matrices.keys():
             measure = clone(self._measures[key]).set_params(progress=False)
             matrices[key] = np.full((len(self._graphs),) * 2, np.nan)
-            matrices[key][:, training] = self._values(measure, [self._graphs[k] for k in training])
+            matrices[key][np.ix_(training, training)] = self._values(measure, known)
+            matrices[key][np.ix_(held, training)] = self._values(measure, new, known)
 
         def predict(
             train: Indices, test: Indices, settings: list[dict[str, Any]]
@@ -96,7 +99,7 @@ class Matrices:
                 key, gamma = self._key(setting), setting.get("gamma", self._gamma)
                 if last != (key, gamma):
                     last, blocks = (key, gamma), self._blocks(matrices[key], train, test, gamma)
-                yield self._classes[self._classify(*blocks, self._y[train], setting.get("C", 1))]
+                yield self._classes[self._classify(*blocks, self._y[train], setting.get("C"))]
 
         return predict
 
@@ -116,7 +119,7 @@ class Matrices:
         factor = -check_positive("gamma", gamma)
         return np.exp(factor * own), np.exp(factor * across)
 
-    def _classify(self, own: Matrix, across: Matrix, y: Indices, C: float) -> Indices:
+    def _classify(self, own: Matrix, across: Matrix, y: Indices, C: float | None) -> Indices:
         if not self._svm:
             return np.asarray(vote(across, y, len(self._classes), 1).argmax(axis=1))
         return np.asarray(SVC(kernel="precomputed", C=C).fit(own, y).predict(across))

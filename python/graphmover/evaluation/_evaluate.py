@@ -48,7 +48,7 @@ def evaluate(
     X, y : graphs and their classes
     param_grid : dict of lists, optional
         Parameters of the estimator and, for a measure with "svc", the SVM's "C". For a
-        measure the default is h in 1, 2, 3 (if it has one) and C in 0.1, 1, 10, 100.
+        measure the default is h in 1, 2, 3 (unless you changed it) and C in 0.1, 1, 10, 100.
         For a classifier it is empty. Of settings that tie, the first is chosen.
     repeats, folds, inner_folds : int
     classifier : {"svc", "1nn"}, default="svc"
@@ -69,10 +69,8 @@ def evaluate(
     """
     graphs, target = Labelled.of("X", X, y)
     svm = check_choice("classifier", classifier, ["svc", "1nn"]) == "svc"
-    progress, seed = (
-        check_flag("progress", progress),
-        check_integer("random_state", random_state, 0),
-    )
+    progress = check_flag("progress", progress)
+    seed = check_integer("random_state", random_state, 0)
     grid = _grid(estimator, param_grid, svm)
     outer = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
     splits = list(outer.split(target, target))
@@ -81,12 +79,9 @@ def evaluate(
     candidates: Classifiers | Matrices
     if isinstance(estimator, Measure):
         measure = clone(estimator).set_params(progress=progress and estimator.progress)
-        candidates, workers = (
-            Matrices(measure, graphs, target, grid, svm=svm),
-            count_workers(n_jobs),
-        )
+        candidates = Matrices(measure, graphs, target, grid, svm=svm)
     elif isinstance(estimator, BaseEstimator) and is_classifier(estimator):
-        candidates, workers = Classifiers(estimator, graphs, target, seed), 1
+        candidates = Classifiers(estimator, graphs, target, seed)
     else:
         raise TypeError(f"estimator must be a measure or a classifier, not {estimator!r}")
     # C changes fastest, so that one kernel serves each run of settings.
@@ -97,14 +92,15 @@ def evaluate(
     ]
 
     def run_fold(train: Indices, test: Indices) -> tuple[float, dict[str, Any]]:
-        predict, correct = candidates.for_fold(train), np.zeros(len(settings))
+        predict, correct = candidates.for_fold(train, test), np.zeros(len(settings))
         for fit, held in inner.split(train, target[train]) if len(settings) > 1 else ():
             guesses = predict(train[fit], train[held], settings)
             correct += [np.sum(guess == target[train[held]]) for guess in guesses]
         best = settings[correct.argmax()]
         return float(np.mean(next(predict(train, test, [best])) == target[test])), best
 
-    results = []
+    # Go's jobs have threads of their own, and Ctrl-C reaches only those that this thread starts.
+    results, workers = [], count_workers(n_jobs) if candidates.only_slices else 1
     with closing(ProgressBar("Evaluating", "fold", enabled=progress)) as bar:
         parallel = Parallel(workers, backend="threading", return_as="generator")
         for result in parallel(delayed(run_fold)(*split) for split in splits):
@@ -128,11 +124,12 @@ def _grid(estimator: Any, given: Mapping[str, Iterable[Any]] | None, svm: bool) 
     if given is None:
         if not isinstance(estimator, Measure):
             return {}
-        heights: Grid = {"h": [1, 2, 3]} if hasattr(estimator, "h") else {}
+        unset = hasattr(estimator, "h") and estimator.h == getattr(type(estimator), "h", None)
+        heights: Grid = {"h": [1, 2, 3]} if unset else {}
         return heights | ({"C": [0.1, 1, 10, 100]} if svm else {})
     if not isinstance(given, Mapping):
         raise TypeError(f"param_grid must be a dict of lists, not {type(given).__name__}")
-    grid = {}
+    grid: Grid = {"C": [1]} if svm and isinstance(estimator, Measure) else {}
     for name, values in given.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"param_grid[{name!r}] must be a list, not {values!r}")

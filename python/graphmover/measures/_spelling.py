@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import zlib
 from collections import Counter
 
 from ..graph import Graph
@@ -30,4 +31,6 @@ class Speller:
         text = ", ".join(
             f"{n}*{child}" if n > 1 else child for child, n in sorted(children.items())
         )
-        return f"{self._labels[node]}({text if len(text) <= _LONGEST else text[:_LONGEST] + '…'})"
+        if len(text) > _LONGEST:  # The checksum keeps different trees apart.
+            text = f"{text[:_LONGEST]}… #{zlib.crc32(ascii(text).encode()):08x}"
+        return f"{self._labels[node]}({text})"
