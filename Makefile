@@ -46,6 +46,8 @@ $(VENV)/.graphmover: $(SOURCES) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# uv, because pip takes minutes over PyTorch.
 $(VENV)/.extra-%: pyproject.toml | $(VENV)/.graphmover
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[$*]"
 	touch $@

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -36,6 +37,12 @@ def each_vector_path() -> Iterator[str]:
     for path in reversed(call("VectorPaths").split()):
         command = [sys.executable, *sys.orig_argv[1:]]
         subprocess.run(command, env=os.environ | {"GRAPHMOVER_SIMD": path}, check=True)
+
+
+def peak_megabytes() -> float:
+    """Return the most memory that this process has held so far."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
 
 
 def header(title: str, *columns: str) -> None:

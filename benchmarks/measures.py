@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import grakel
-import igraph
 import numpy as np
 import ot
 import wwl
@@ -18,6 +17,7 @@ from threadpoolctl import threadpool_limits
 import graphmover as gm
 
 from .harness import duration, header, race, ratio, row
+from .peers import as_igraph
 
 Peer = Callable[[], Any]
 GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
@@ -27,10 +27,6 @@ def sample(name: str, count: int) -> list[gm.Graph]:
     """Graphs with isolated nodes are left out, because GraKeL's WL-OA loses those."""
     graphs = [g for g in gm.fetch_tu(name).graphs if len(np.unique(g.edges)) == g.n_nodes]
     return [graphs[k] for k in np.random.default_rng(0).permutation(len(graphs))[:count]]
-
-
-def as_igraph(graph: gm.Graph) -> Any:
-    return igraph.Graph(graph.n_nodes, graph.edges.tolist(), vertex_attrs={"label": graph.labels})
 
 
 def with_grakel(kind: Any, graphs: list[gm.Graph], **parameters: object) -> Peer:

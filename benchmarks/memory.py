@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -11,21 +9,20 @@ import numpy as np
 
 import graphmover as gm
 
-from .harness import header, row
+from .harness import header, peak_megabytes, row
 
 
-def peak_megabytes(job: str) -> float:
+def peak_of(job: str) -> float:
     data = gm.fetch_tu("NCI1")
     if job == "WWLS":
         gm.WWLS(h=3, progress=False).distances(data.graphs)
     else:
         gm.WGDLClassifier(epochs=10, progress=False).fit(data.graphs, np.asarray(data.target))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+    return peak_megabytes()
 
 
 if __name__ == "__main__":
     header("Peak memory on NCI1, where a matrix of distances is 135 MB", "job", "process")
     for job in "WWLS", "WGDL":
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            row(job, f"{process.submit(peak_megabytes, job).result():.0f} MB")
+            row(job, f"{process.submit(peak_of, job).result():.0f} MB")

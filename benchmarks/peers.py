@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
+import igraph
 import numpy as np
 import pylmcf
 from numpy.typing import NDArray
@@ -15,6 +16,10 @@ from scipy import sparse
 import graphmover as gm
 
 Matrix = NDArray[np.float64]
+
+
+def as_igraph(g: gm.Graph) -> Any:
+    return igraph.Graph(g.n_nodes, g.edges.tolist(), vertex_attrs={"label": g.labels})
 
 
 def subtree_counts(graphs: Sequence[gm.Graph], h: int) -> list[Any]:

@@ -41,16 +41,20 @@ func (e *embedding) blob() blob {
 	b := blob{
 		// Python reads these four, for explicit features.
 		sectionOf(&h.Entries), sectionOf(&h.Starts), sectionOf(&h.ClassOf), sectionOf(&h.Witnesses),
-		sectionOf(&h.Bins.Hashes), sectionOf(&h.Bins.Table), sectionOf(&h.Index), sectionOf(&h.IndexStarts),
+		sectionOf(&h.Bins.Hashes), sectionOf(&h.Bins.Table),
 		sectionOf(&c.Palette.Hashes), sectionOf(&c.Palette.Table), sectionOf(&c.Terms),
-		sectionOf(&c.Points), sectionOf(&c.Weights), sectionOf(&c.Clouds), sectionOf(&c.CloudOf),
+		sectionOf(&c.Points), sectionOf(&c.Weights), sectionOf(&c.Clouds), sectionOf(&c.CloudOf), sectionOf(&c.Largest),
 		sectionOf(&g.Labels), sectionOf(&g.Features), sectionOf(&g.Keys), sectionOf(&g.ClassOf), sectionOf(&g.Members),
 		sectionOf(&e.paths.Lengths), sectionOf(&e.paths.Starts), sectionOf(&e.selves),
 	}
 	for _, array := range g.Arrays() {
 		b = append(b, sectionOf(array))
 	}
-	return b
+	return append(b, indexSections(&h.Index)...)
+}
+
+func indexSections(x *histogram.Index) blob {
+	return blob{sectionOf(&x.Starts), sectionOf(&x.Classes), sectionOf(&x.Values), sectionOf(&x.Sums), sectionOf(&x.Squares)}
 }
 
 func adopted(id int64) *embedding {
@@ -138,15 +142,17 @@ func (s spec) wwlsOptions(x, y *embedding) wwls.Options {
 func (e *embedding) fgw() fgw.Embedding   { return fgw.Embedding{Graphs: &e.graphs, Paths: &e.paths} }
 func (e *embedding) walk() walk.Embedding { return walk.Embedding{Graphs: &e.graphs, Selves: e.selves} }
 
-// source compares two embeddings, which may be the same array.
-func (s spec) source(xID, yID int64) pairwise.Source {
+// source compares two embeddings, which may be the same array. The means of y serve searches, and may be nil.
+func (s spec) source(xID, yID int64, means *histogram.Index) pairwise.Source {
 	x, y := adopted(xID), adopted(yID)
 	if xID == yID {
 		y = x
 	}
 	switch s.Measure {
 	case "wwls":
-		return wwls.Distances(&x.clouds, &y.clouds, s.wwlsOptions(x, y))
+		options := s.wwlsOptions(x, y)
+		options.Means = means
+		return wwls.Distances(&x.clouds, &y.clouds, options)
 	case "mean":
 		return histogram.Differences(&x.histograms, &y.histograms, 1)
 	case "subtree", "paths":

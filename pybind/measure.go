@@ -33,10 +33,25 @@ func Embed(job int64, workers int, specText string, graphs int64, names string) 
 	})
 }
 
+// Keys makes its job's result a key for each graph of an embedding, which is equal for graphs
+// that the measure cannot tell apart. Histograms have none: comparing them is quicker than merging.
+func Keys(job int64, workers int, x int64) bool {
+	return start(job, workers, func(context.Context, work.Pool) (blob, error) {
+		e := adopted(x)
+		keys := e.graphs.Keys
+		if len(keys) == 0 {
+			for _, cloud := range e.clouds.CloudOf {
+				keys = append(keys, e.clouds.Clouds[cloud].Key)
+			}
+		}
+		return blob{sectionOf(&keys)}, nil
+	})
+}
+
 // Matrix fills out with the values between two embeddings.
 func Matrix(job int64, workers int, specText string, x, y, out int64) bool {
 	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (blob, error) {
-		return nil, pairwise.Matrix(ctx, pool, s.source(x, y), view[float64](out))
+		return nil, pairwise.Matrix(ctx, pool, s.source(x, y, nil), view[float64](out))
 	})
 }
 
@@ -44,7 +59,7 @@ func Matrix(job int64, workers int, specText string, x, y, out int64) bool {
 // reading the distances from matrix unless that is 0.
 func Median(job int64, workers int, specText string, x, matrix, out int64) bool {
 	return startMeasure(job, workers, specText, func(ctx context.Context, pool work.Pool, s spec) (_ blob, err error) {
-		view[float64](out)[0], err = pairwise.Median(ctx, pool, s.source(x, x), view[float64](matrix))
+		view[float64](out)[0], err = pairwise.Median(ctx, pool, s.source(x, x, nil), view[float64](matrix))
 		return nil, err
 	})
 }

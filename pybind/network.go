@@ -132,3 +132,15 @@ func Predict(job int64, workers int, designText, names string, graphs, state, pr
 		return nil, model.Predict(ctx, pool, data, view[float64](probabilities), view[float64](vectors))
 	})
 }
+
+// KeyDistances fills out with the costs between a WGDL model's keys.
+func KeyDistances(job int64, workers int, designText string, state, out int64) bool {
+	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		model, _, err := newModel(designText)
+		if err != nil {
+			return nil, err
+		}
+		exchange(model, state, load)
+		return nil, wgdl.KeyDistances(ctx, pool, model, view[float32](out))
+	})
+}

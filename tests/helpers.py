@@ -11,6 +11,23 @@ import numpy as np
 
 import graphmover as gm
 
+MEASURES = [
+    gm.WWLS(),
+    gm.WWLS(solver="sinkhorn"),
+    gm.WWLS(solver="mean", use_edge_labels=True),
+    gm.WWLS(feature_weight=1, use_edge_labels=True),
+    gm.WWL(),
+    gm.WWL(node_input="features"),
+    gm.FGW(),
+    gm.FGW(node_input="features"),
+    gm.WLSubtree(),
+    gm.WLSubtree(normalize=True),
+    gm.WLOA(normalize=True),
+    gm.ShortestPath(),
+    gm.RandomWalk(),
+    gm.RandomWalk(use_labels=True, normalize=True),
+]
+
 
 def chain(atoms, **keywords):
     return gm.Graph(itertools.pairwise(range(len(atoms))), list(atoms), **keywords)

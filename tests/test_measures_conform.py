@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import chain, random_graphs, renumbered, run_script
+from helpers import MEASURES, chain, random_graphs, renumbered, run_script
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.kernel_ridge import KernelRidge
@@ -15,22 +15,6 @@ from sklearn.utils import estimator_checks
 
 import graphmover as gm
 
-MEASURES = [
-    gm.WWLS(),
-    gm.WWLS(solver="sinkhorn"),
-    gm.WWLS(solver="mean", use_edge_labels=True),
-    gm.WWLS(feature_weight=1, use_edge_labels=True),
-    gm.WWL(),
-    gm.WWL(node_input="features"),
-    gm.FGW(),
-    gm.FGW(node_input="features"),
-    gm.WLSubtree(),
-    gm.WLSubtree(normalize=True),
-    gm.WLOA(normalize=True),
-    gm.ShortestPath(),
-    gm.RandomWalk(),
-    gm.RandomWalk(use_labels=True, normalize=True),
-]
 TRAIN = random_graphs(0, 14, features=2) + random_graphs(1, 4, features=2, directed=True)
 TRAIN += [gm.Graph([]), gm.Graph([], [0, 1], features=np.eye(2)), TRAIN[1]]
 TEST = [*random_graphs(2, 5, labels=5, features=2), gm.Graph([]), TRAIN[2]]
@@ -151,7 +135,6 @@ def test_scikit_learns_checks(measure, check):
 def test_ctrl_c_stops_every_measure():
     run_script("""
         import os, signal, threading
-        from test_measures_conform import MEASURES
         signal.signal(signal.SIGINT, signal.default_int_handler)
         graphs = random_graphs(0, 300, largest=60, features=2)
         for measure in MEASURES:

@@ -31,3 +31,12 @@ def test_format_1_models_open_predict_and_train():
 def test_a_newer_format_is_refused(stored):
     with pytest.raises(ValueError, match=r"format 99.*upgrade graphmover"):
         stored.__setstate__(stored.__getstate__() | {"format": 99})
+
+
+def test_format_1_searches_and_projections_open():
+    stored = pickle.loads((STORED / "wrappers_format_1.pickle").read_bytes())
+    graphs, search, classifier, transformers = stored
+    assert search.kneighbors(graphs)[1].tolist() == [[0], [1], [2]]
+    assert classifier.predict(graphs).tolist() == ["a", "b", "c"]
+    for transformer, expected in transformers:
+        assert_allclose(transformer.transform(graphs), expected, atol=1e-12)

@@ -21,6 +21,12 @@ type RunComparer interface {
 	CompareRun(row, from int, values []float64)
 }
 
+// A Bounder lets [Nearest] rule out columns without comparing them. It serves one thread.
+type Bounder interface {
+	// LowerBounds sets bounds[col] to at most the distance, and at least 0, for every class.
+	LowerBounds(row int, bounds []float64)
+}
+
 // Classes maps items to classes, which are numbered from 0 without gaps. The
 // measure cannot tell the items of a class apart, so it compares only one of
 // them. Work is spread best when higher classes are the costlier.
@@ -39,6 +45,29 @@ func (c Classes) firstItems() []int {
 	return first
 }
 
+// Members lists the items of each class, ascending, in Items[Starts[class]:Starts[class+1]].
+type Members struct{ Starts, Items []int32 }
+
+// Members sorts the items by class.
+func (c Classes) Members() Members {
+	next := make([]int32, len(c.firstItems())+2)
+	for _, class := range c {
+		next[class+2]++
+	}
+	for class := 2; class < len(next); class++ {
+		next[class] += next[class-1]
+	}
+	m := Members{Starts: next[:len(next)-1], Items: make([]int32, len(c))}
+	for item, class := range c {
+		m.Items[next[class+1]] = int32(item)
+		next[class+1]++
+	}
+	return m
+}
+
+func (m Members) classes() int         { return len(m.Starts) - 1 }
+func (m Members) of(class int) []int32 { return m.Items[m.Starts[class]:m.Starts[class+1]] }
+
 // A Source is a measure applied to a set of rows and a set of columns.
 type Source struct {
 	Rows, Cols Classes
@@ -47,6 +76,8 @@ type Source struct {
 
 	NewComparer   func() Comparer
 	ComparerBytes float64 // A bound on the memory that a Comparer uses.
+
+	NewBounder func() Bounder // Or nil. It excludes Finish.
 
 	// Quick says that a pair takes nanoseconds, so that tiles should be long and few.
 	Quick bool

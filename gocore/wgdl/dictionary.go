@@ -46,6 +46,9 @@ type dictionary[T nn.Real] struct {
 	encoder, leader     nn.Network[T]
 	keys                []key[T]
 
+	firstDistances *nn.Tensor[T] // Between the keys before any step, to show what training did.
+	steps          *int
+
 	anchors anchors[T]
 	uniform []T // The weights of a key's nodes, in every lane.
 	solvers sync.Pool
@@ -59,14 +62,16 @@ func Readout[T nn.Real](s Settings) func(*nn.Model[T]) nn.Readout[T] {
 		n := m.Classes * s.KeysPerClass
 		d := &dictionary[T]{
 			Settings: s, classes: m.Classes, dimensions: m.Widths[len(m.Widths)-1],
-			features:  m.New("keys.features", nn.Undecayed, n*s.KeyNodes, m.Inputs),
-			adjacency: m.New("keys.adjacency", nn.Undecayed, n, s.KeyNodes*(s.KeyNodes-1)/2),
-			encoder:   nn.NewEncoder(&m.Parameters, "keys.encoder", nn.Buffer, m.Architecture),
-			leader:    m.Encoder,
-			uniform:   slices.Repeat([]T{1 / T(s.KeyNodes)}, s.KeyNodes*vec.Width[T]()),
-			solvers:   sync.Pool{New: func() any { return ot.NewSinkhorn[T]() }},
-			tiles:     vec.TileKernels[T](vec.Active()),
-			flat:      vec.FlatKernels[T](vec.Active()),
+			features:       m.New("keys.features", nn.Undecayed, n*s.KeyNodes, m.Inputs),
+			adjacency:      m.New("keys.adjacency", nn.Undecayed, n, s.KeyNodes*(s.KeyNodes-1)/2),
+			encoder:        nn.NewEncoder(&m.Parameters, "keys.encoder", nn.Buffer, m.Architecture),
+			firstDistances: m.New("keys.first_distances", nn.Buffer, n, n),
+			steps:          &m.Steps,
+			leader:         m.Encoder,
+			uniform:        slices.Repeat([]T{1 / T(s.KeyNodes)}, s.KeyNodes*vec.Width[T]()),
+			solvers:        sync.Pool{New: func() any { return ot.NewSinkhorn[T]() }},
+			tiles:          vec.TileKernels[T](vec.Active()),
+			flat:           vec.FlatKernels[T](vec.Active()),
 		}
 		for k := range n {
 			d.keys = append(d.keys, d.newKey(k))
@@ -114,6 +119,9 @@ func (d *dictionary[T]) Forward(p *nn.Pass[T], points nn.Matrix[T], clouds []nn.
 }
 
 func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
+	if *d.steps == 0 {
+		d.keyDistances(p, d.firstDistances.Value.Data)
+	}
 	dPoints := p.Zeros(len(d.keys)*d.KeyNodes, d.dimensions)
 	if d.Beta != 0 {
 		loss, ratio, dPoints = d.discriminant(p)

@@ -7,11 +7,11 @@ import (
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/nn"
 	"graphmover/gocore/ot"
+	"graphmover/gocore/work"
 )
 
-// discriminant returns minus Beta times the paper's Eq. 11, the ratio in it, and
-// the loss's gradient for the keys' points as queries. It adds the rest to the anchors'.
-func (d *dictionary[T]) discriminant(p *nn.Pass[T]) (loss, ratio float64, dPoints nn.Matrix[T]) {
+// betweenKeys returns the costs from key to key, of which only the upper triangle is sure to be computed.
+func (d *dictionary[T]) betweenKeys(p *nn.Pass[T]) (nn.Matrix[T], nn.Backward[T]) {
 	clouds := make([]nn.Cloud[T], len(d.keys))
 	for k := range clouds {
 		clouds[k] = nn.Cloud[T]{Points: make([]nn.Term[T], d.KeyNodes), Nodes: d.KeyNodes}
@@ -19,7 +19,30 @@ func (d *dictionary[T]) discriminant(p *nn.Pass[T]) (loss, ratio float64, dPoint
 			clouds[k].Points[node] = nn.Term[T]{Row: int32(k*d.KeyNodes + node), Weight: 1}
 		}
 	}
-	distances, back := d.transport(p, d.anchors.points, clouds, true)
+	return d.transport(p, d.anchors.points, clouds, true)
+}
+
+// KeyDistances fills a square matrix with the costs between the keys of a model that has this readout.
+func KeyDistances[T nn.Real](ctx context.Context, pool work.Pool, m *nn.Model[T], out []T) error {
+	d, p := m.Readout.(*dictionary[T]), nn.NewPass[T]()
+	p.Restart(ctx, pool.Workers, false)
+	d.Prepare(p)
+	d.keyDistances(p, out)
+	return p.Err()
+}
+
+func (d *dictionary[T]) keyDistances(p *nn.Pass[T], out []T) {
+	upper, _ := d.betweenKeys(p)
+	for k := range out {
+		i, j := k/len(d.keys), k%len(d.keys)
+		out[k] = upper.Row(min(i, j))[max(i, j)]
+	}
+}
+
+// discriminant returns minus Beta times the paper's Eq. 11, the ratio in it, and
+// the loss's gradient for the keys' points as queries. It adds the rest to the anchors'.
+func (d *dictionary[T]) discriminant(p *nn.Pass[T]) (loss, ratio float64, dPoints nn.Matrix[T]) {
+	distances, back := d.betweenKeys(p)
 
 	var between, within float64
 	derivatives := p.Zeros(len(d.keys), len(d.keys))

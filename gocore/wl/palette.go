@@ -19,6 +19,17 @@ func (p *Palette) Find(hash Hash) int32 {
 	return *p.entry(hash) - 1
 }
 
+// Translate returns, for each of the palette's numbers, that of the same hash in another, or -1.
+func (p *Palette) Translate(other *Palette) []int32 {
+	numbers := make([]int32, p.Len())
+	for number, hash := range p.Hashes {
+		if numbers[number] = int32(number); p != other {
+			numbers[number] = other.Find(hash)
+		}
+	}
+	return numbers
+}
+
 // Intern returns the number of a hash, and gives it one if it has none.
 func (p *Palette) Intern(hash Hash) int32 {
 	if 2*p.Len() >= len(p.Table) {

@@ -2,38 +2,9 @@
 
 from importlib.metadata import version
 
-from . import ot
-from ._config import show_config
-from .datasets import Dataset, fetch_tu, make_motif_graphs, read_tu
-from .evaluation import evaluate
-from .graph import Graph
-from .measures import FGW, WLOA, WWL, WWLS, RandomWalk, ShortestPath, WLSubtree
-from .neighbors import KNeighborsGraphClassifier
-from .networks import GCNClassifier, GINClassifier, WGDLClassifier
-from .positive import GaussianProcessKernel, PositiveKernel
+import lazy_loader
 
 __version__ = version("graphmover")
 
-__all__ = [
-    "FGW",
-    "WLOA",
-    "WWL",
-    "WWLS",
-    "Dataset",
-    "GCNClassifier",
-    "GINClassifier",
-    "GaussianProcessKernel",
-    "Graph",
-    "KNeighborsGraphClassifier",
-    "PositiveKernel",
-    "RandomWalk",
-    "ShortestPath",
-    "WGDLClassifier",
-    "WLSubtree",
-    "evaluate",
-    "fetch_tu",
-    "make_motif_graphs",
-    "ot",
-    "read_tu",
-    "show_config",
-]
+# The public names are in __init__.pyi. Each loads on first use, since scikit-learn takes a second.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._labels import Label, label_name
-from .datasets import Dataset
 from .graph import Graph
 
 
@@ -47,22 +46,8 @@ class Batch(NamedTuple):
             )
 
 
-def graph_list(name: str, graphs: Iterable[Graph] | Dataset) -> list[Graph]:
-    if isinstance(graphs, Graph):
-        raise TypeError(f"{name} must be a list of graphs; wrap a single one, as in [graph]")
-    if isinstance(graphs, Dataset):
-        graphs = graphs.graphs
-    if not isinstance(graphs, Iterable):
-        raise TypeError(f"{name} must be a list of graphs, not {type(graphs).__name__}")
-    graphs = list(graphs)
-    for index, graph in enumerate(graphs):
-        if not isinstance(graph, Graph):
-            raise TypeError(f"{name}[{index}] must be a Graph, not {type(graph).__name__}")
-    return graphs
-
-
 def pack(graphs: list[Graph], *, use_edge_labels: bool) -> Batch:
-    _check_all_or_none_labelled(graphs)
+    check_all_or_none_labelled(graphs)
     codes: defaultdict[Label, int] = defaultdict(count().__next__)
 
     def encode(labels: Iterable[tuple[Label, ...] | None]) -> NDArray[np.int32]:
@@ -72,7 +57,10 @@ def pack(graphs: list[Graph], *, use_edge_labels: bool) -> Batch:
     if use_edge_labels:
         for index, graph in enumerate(graphs):
             if graph.edge_labels is None and graph.n_edges:
-                raise ValueError(f"use_edge_labels is on, but graph {index} has no edge labels")
+                raise ValueError(
+                    f"use_edge_labels is on, but graph {index} has no edge labels; "
+                    "as_graphs(graphs, edge_label=...) takes them from an attribute"
+                )
     return Batch(
         nodes=np.array([graph.n_nodes for graph in graphs], np.int32),
         edges=np.array([len(graph.edges) for graph in graphs], np.int32),
@@ -84,7 +72,7 @@ def pack(graphs: list[Graph], *, use_edge_labels: bool) -> Batch:
     )
 
 
-def _check_all_or_none_labelled(graphs: list[Graph]) -> None:
+def check_all_or_none_labelled(graphs: list[Graph]) -> None:
     example = {graph.labels is not None: i for i, graph in enumerate(graphs) if graph.n_nodes}
     if len(example) == 2:
         raise ValueError(

@@ -31,13 +31,21 @@ def edge_array(edges: Iterable[Any]) -> NDArray[Any]:
 
 
 def distinct_edges(
-    edges: NDArray[Any], directed: bool
+    edges: NDArray[Any], directed: bool | NDArray[np.bool_]
 ) -> tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.intp]]:
     """Return the canonical edges, the row where each first appears, and which each row became."""
     tails, heads = edges.astype(np.int64).T
-    if not directed:
-        tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
+    turn = (tails > heads) > directed
+    tails, heads = np.where(turn, heads, tails), np.where(turn, tails, heads)
     keys, first, inverse = np.unique(tails << 32 | heads, return_index=True, return_inverse=True)
     distinct = np.empty((len(keys), 2), np.int32)
     distinct[:, 0], distinct[:, 1] = keys >> 32, keys & 0xFFFF_FFFF
     return distinct, first, inverse
+
+
+def split_edges(edges: NDArray[np.int32], sizes: NDArray[Any]) -> list[slice]:
+    """Renumber, in place, the sorted edges of consecutive graphs. Return each graph's rows."""
+    node_bounds = np.concatenate([[0], np.cumsum(sizes)])
+    bounds = np.searchsorted(edges[:, 0], node_bounds)
+    edges -= np.repeat(node_bounds[:-1], np.diff(bounds))[:, None]
+    return list(map(slice, bounds[:-1].tolist(), bounds[1:].tolist()))

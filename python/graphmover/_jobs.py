@@ -28,6 +28,7 @@ class Runner:
 
     workers: int = 1
     progress: bool = False
+    watch: Callable[[int], None] | None = None  # Hears the units done, for a bar over many jobs.
 
     @classmethod
     def of(cls, n_jobs: int | None, progress: bool) -> Runner:
@@ -55,7 +56,9 @@ class Runner:
         try:
             call(function, job, self.workers, *map(_for_go, arguments))
             while not call("Wait", job, _POLL_MILLISECONDS):
-                bar.update(call("Done", job), call("Total", job), status())
+                bar.update(done := call("Done", job), call("Total", job), status())
+                if self.watch:
+                    self.watch(done)
             bar.update(call("Done", job), call("Total", job), status())
             result = np.empty(call("ResultSize", job), np.uint8)
             for start in range(0, len(result), _COPY_BYTES):

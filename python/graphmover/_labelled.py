@@ -12,7 +12,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from ._batch import graph_list
+from .convert import graph_list
 from .graph import Graph
 
 
@@ -21,8 +21,8 @@ class Labelled(NamedTuple):
     y: NDArray[Any]
 
     @classmethod
-    def of(cls, name: str, X: Iterable[Graph], y: ArrayLike) -> Labelled:
-        graphs, target = graph_list(name, X), column_or_1d(y, warn=True)
+    def of(cls, name: str, X: Iterable[Any], y: ArrayLike, progress: bool = False) -> Labelled:
+        graphs, target = graph_list(name, X, progress), column_or_1d(y, warn=True)
         if len(target) != len(graphs) or not graphs:
             raise ValueError(f"{name} has {len(graphs)} graphs and {len(target)} classes for them")
         check_classification_targets(target)

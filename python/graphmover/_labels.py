@@ -16,7 +16,7 @@ _CANONICAL_TYPES = frozenset((int, str))
 def canonical_labels(name: str, labels: Iterable[Any]) -> tuple[Label, ...]:
     """Convert a sequence of labels, or a mapping from 0, 1, 2, ... to them."""
     if isinstance(labels, Mapping):
-        labels = _in_key_order(name, labels)
+        labels = in_key_order(name, labels)
     elif isinstance(labels, np.ndarray):
         labels = labels.tolist()
     if isinstance(labels, str | bytes | Set) or not isinstance(labels, Iterable):
@@ -27,7 +27,7 @@ def canonical_labels(name: str, labels: Iterable[Any]) -> tuple[Label, ...]:
     return tuple(_canonical(f"{name}[{i}]", label) for i, label in enumerate(labels))
 
 
-def _in_key_order(name: str, labels: Mapping[Any, Any]) -> list[Any]:
+def in_key_order(name: str, labels: Mapping[Any, Any]) -> list[Any]:
     positions = range(len(labels))
     for key in labels:
         if key not in positions:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._checks import check_flag, check_format, check_integer, real_array
 from ._edges import distinct_edges, edge_array
 from ._labels import Label, canonical_labels
+from ._optional import require
 
 MAX_NODES = 1_000_000
 _FORMAT = 1
@@ -70,7 +71,7 @@ class Graph:
         directed = check_flag("directed", directed)
         pairs = edge_array(edges)
         labels = None if labels is None else canonical_labels("labels", labels)
-        features = None if features is None else _feature_matrix(features)
+        features = None if features is None else feature_matrix(features)
         n_nodes = _count_nodes(n_nodes, pairs, labels, features)
         distinct, first, inverse = distinct_edges(pairs, directed)
         if edge_labels is not None:
@@ -89,14 +90,31 @@ class Graph:
         edges.setflags(write=False)
         if features is not None:
             features.setflags(write=False)
-        values = directed, edge_labels, edges, features, labels, n_nodes
-        for name, value in zip(Graph.__slots__, values, strict=True):
-            object.__setattr__(self, name, value)
+        _set_nodes(self, n_nodes)
+        _set_edges(self, edges)
+        _set_labels(self, labels)
+        _set_edge_labels(self, edge_labels)
+        _set_features(self, features)
+        _set_directed(self, directed)
         return self
 
     @property
     def n_edges(self) -> int:
         return len(self.edges)
+
+    def to_networkx(self) -> Any:
+        """Return a networkx graph, with any labels and features as "label" and "features"."""
+        networkx = require("networkx")
+        graph = networkx.empty_graph(self.n_nodes, networkx.DiGraph if self.directed else None)
+        edges = list(map(tuple, self.edges.tolist()))
+        graph.add_edges_from(edges)
+        networkx.set_edge_attributes(
+            graph, dict(zip(edges, self.edge_labels or (), strict=False)), "label"
+        )
+        networkx.set_node_attributes(graph, dict(enumerate(self.labels or ())), "label")
+        if self.features is not None:
+            networkx.set_node_attributes(graph, dict(enumerate(self.features.copy())), "features")
+        return graph
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a Graph cannot be changed; make a new one to set {name}")
@@ -131,6 +149,12 @@ class Graph:
         self._fill(**{name: state[name] for name in Graph.__slots__})
 
 
+# The quickest way past Graph.__setattr__, which matters to a million small graphs.
+_set_directed, _set_edge_labels, _set_edges, _set_features, _set_labels, _set_nodes = (
+    vars(Graph)[name].__set__ for name in Graph.__slots__
+)
+
+
 def trusted_graph(
     n_nodes: int,
     edges: NDArray[np.int32],
@@ -147,7 +171,7 @@ def count_of(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def _feature_matrix(features: ArrayLike) -> NDArray[np.float64]:
+def feature_matrix(features: ArrayLike) -> NDArray[np.float64]:
     matrix = real_array("features", features).copy()
     if matrix.ndim == 1:
         matrix = matrix[:, None]

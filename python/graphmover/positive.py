@@ -12,13 +12,21 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.gaussian_process.kernels import GenericKernelMixin, Kernel
 from sklearn.utils.validation import check_is_fitted
 
-from ._batch import graph_list
 from ._estimator import GraphEstimator
 from ._extension import call
+from .convert import graph_list
 from .graph import Graph
 from .measures._embedded import Matrix
 from .measures._measure import Measure
 from .measures.transport import TransportMeasure
+
+
+def spectrum(measure: Measure, graphs: list[Graph]) -> tuple[Matrix, Matrix]:
+    """Fit a measure, and decompose its kernel matrix. Eigenvalues lost in rounding become 0."""
+    call("CheckMemory", 40.0 * len(graphs) ** 2, "decomposing the kernel matrix")
+    values, vectors = linalg.eigh(measure.fit_transform(graphs), overwrite_a=True, driver="evd")
+    values[np.abs(values) <= values[-1] * len(values) * np.finfo(float).eps] = 0
+    return values, vectors
 
 
 class PositiveKernel(TransformerMixin, GraphEstimator):
@@ -37,29 +45,24 @@ class PositiveKernel(TransformerMixin, GraphEstimator):
     def __init__(self, measure: Measure) -> None:
         self.measure = measure
 
-    def fit(self, X: Iterable[Graph], y: object = None) -> PositiveKernel:
+    def fit(self, X: Iterable[Any], y: object = None) -> PositiveKernel:
         """Fit the measure, and decompose its kernel matrix."""
-        graphs, measure = graph_list("X", X), clone(self.measure)
-        call("CheckMemory", 40.0 * len(graphs) ** 2, "decomposing the kernel matrix")
-        values, vectors = linalg.eigh(measure.fit_transform(graphs), overwrite_a=True, driver="evd")
-        kept = values > values[-1] * len(values) * np.finfo(float).eps
-        self.measure_, self.eigenvalues_, self.eigenvectors_ = (
-            measure,
-            values[kept],
-            vectors[:, kept],
-        )
+        measure = clone(self.measure)
+        values, vectors = spectrum(measure, graph_list("X", X, measure.progress))
+        self.eigenvalues_, self.eigenvectors_ = values[values > 0], vectors[:, values > 0]
+        self.measure_ = measure
         return self
 
-    def transform(self, X: Iterable[Graph]) -> Matrix:
+    def transform(self, X: Iterable[Any]) -> Matrix:
         """Return the kernel between X and the fitted graphs."""
         return np.asarray(self.features(X) * np.sqrt(self.eigenvalues_) @ self.eigenvectors_.T)
 
-    def fit_transform(self, X: Iterable[Graph], y: object = None) -> Matrix:
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> Matrix:
         """Return ``fit(X).transform(X)``, comparing each pair once."""
         roots = self.fit(X).eigenvectors_ * np.sqrt(self.eigenvalues_)
         return np.asarray(roots @ roots.T)
 
-    def features(self, X: Iterable[Graph]) -> Matrix:
+    def features(self, X: Iterable[Any]) -> Matrix:
         """Return a vector for each graph, whose inner products are the kernel between any two."""
         check_is_fitted(self)
         return np.asarray(
@@ -75,14 +78,14 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):
     hyperparameters; multiply it by ``ConstantKernel`` and add ``WhiteKernel`` for those.
     """
 
-    def __init__(self, measure: Measure, basis: Iterable[Graph]) -> None:
+    def __init__(self, measure: Measure, basis: Iterable[Any]) -> None:
         self.measure, self.basis = measure, graph_list("basis", basis)
         self._projection = PositiveKernel(measure).fit(self.basis)
         self._known: dict[Graph, tuple[Matrix, float]] = {}
 
     def set_params(self, **params: Any) -> GaussianProcessKernel:
         super().set_params(**params)
-        vars(self).update(vars(GaussianProcessKernel(self.measure, self.basis)))
+        self.__dict__.update(vars(GaussianProcessKernel(self.measure, self.basis)))
         return self
 
     def __call__(self, X: Any, Y: Any = None, eval_gradient: bool = False) -> Any:
@@ -93,7 +96,7 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):
         kernel = vectors @ others.T + same * residuals[:, None]
         return (kernel, np.empty((*kernel.shape, 0))) if eval_gradient else kernel
 
-    def diag(self, X: Iterable[Graph]) -> Matrix:
+    def diag(self, X: Iterable[Any]) -> Matrix:
         vectors, residuals = self._describe(graph_list("X", X))
         return np.asarray(np.square(vectors).sum(axis=1) + residuals)
 

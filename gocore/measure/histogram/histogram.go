@@ -14,9 +14,9 @@ import (
 	"graphmover/gocore/work"
 )
 
-// An Entry is a bin's value in a histogram, or in an index a histogram's value in a bin.
+// An Entry is a bin's value in a histogram.
 type Entry struct {
-	Index int
+	Bin   int
 	Value float64
 }
 
@@ -34,9 +34,7 @@ type Embedding struct {
 	Starts  []int
 	ClassOf pairwise.Classes
 
-	// The same by bin, in the order of the classes.
-	Index       []Entry
-	IndexStarts []int
+	Index Index
 }
 
 func (e *Embedding) histogram(class int) []Entry { return e.Entries[e.Starts[class]:e.Starts[class+1]] }
@@ -68,7 +66,7 @@ func (b *Builder) Add(bin int, value float64) {
 		if n := len(b.entries); n == cap(b.entries) {
 			work.RequireMemory(100*float64(n), "the histograms")
 		}
-		b.entries = append(b.entries, Entry{Index: bin})
+		b.entries = append(b.entries, Entry{Bin: bin})
 	}
 	b.values[bin] += value
 }
@@ -77,14 +75,14 @@ func (b *Builder) Add(bin int, value float64) {
 func (b *Builder) EndGraph(divisor float64) {
 	entries, hashes := b.entries[b.start(len(b.ends)):], b.e.Bins.Hashes
 	for k, entry := range entries {
-		entries[k].Value, b.values[entry.Index] = b.values[entry.Index]/divisor, 0
+		entries[k].Value, b.values[entry.Bin] = b.values[entry.Bin]/divisor, 0
 	}
 	key := measure.Key{Size: len(b.ends)}
 	if !b.Whole {
-		slices.SortFunc(entries, func(x, y Entry) int { return hashes[x.Index].Compare(hashes[y.Index]) })
+		slices.SortFunc(entries, func(x, y Entry) int { return hashes[x.Bin].Compare(hashes[y.Bin]) })
 		key = measure.Key{}
 		for _, entry := range entries {
-			key.Hash = key.Hash.Plus(hashes[entry.Index].With(math.Float64bits(entry.Value)))
+			key.Hash = key.Hash.Plus(hashes[entry.Bin].With(math.Float64bits(entry.Value)))
 		}
 	}
 	b.ends, b.keys = append(b.ends, len(b.entries)), append(b.keys, key)
@@ -103,23 +101,11 @@ func (b *Builder) Finish(ctx context.Context) (*Embedding, error) {
 	var members []int
 	e.ClassOf, members = measure.Classify(b.keys)
 	e.Starts, e.Entries = []int{0}, make([]Entry, 0, len(b.entries))
-	next := make([]int, e.Bins.Len()+2)
 	for _, g := range members {
-		for _, entry := range b.entries[b.start(g):b.ends[g]] {
-			e.Entries = append(e.Entries, entry)
-			next[entry.Index+2]++
-		}
+		e.Entries = append(e.Entries, b.entries[b.start(g):b.ends[g]]...)
 		e.Starts = append(e.Starts, len(e.Entries))
 	}
-	for bin := 2; bin < len(next); bin++ {
-		next[bin] += next[bin-1]
-	}
-	e.Index, e.IndexStarts = make([]Entry, len(e.Entries)), next[:len(next)-1]
-	for class := 0; class < len(members) && ctx.Err() == nil; class++ {
-		for _, entry := range e.histogram(class) {
-			e.Index[next[entry.Index+1]] = Entry{class, entry.Value}
-			next[entry.Index+1]++
-		}
-	}
-	return e, ctx.Err()
+	var err error
+	e.Index, err = NewIndex(ctx, e.Bins.Len(), len(members), e.histogram)
+	return e, err
 }

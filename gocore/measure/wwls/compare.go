@@ -5,6 +5,7 @@ import (
 
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/measure"
+	"graphmover/gocore/measure/histogram"
 	"graphmover/gocore/ot"
 	"graphmover/gocore/pairwise"
 )
@@ -14,12 +15,16 @@ import (
 // Setting up costs time in proportion to x's colours, not y's terms, so put
 // queries in x and a large fitted set in y.
 func Distances(x, y *Embedding, options Options) pairwise.Source {
-	inY := translate(x, y)
-	return pairwise.Source{
+	inY := x.Palette.Translate(&y.Palette)
+	source := pairwise.Source{
 		Rows: x.CloudOf, Cols: y.CloudOf, Symmetric: x == y,
 		ComparerBytes: comparerBytes(x, y, options),
 		NewComparer:   func() pairwise.Comparer { return newComparer(x, y, inY, options) },
 	}
+	if options.Means != nil {
+		source.NewBounder = func() pairwise.Bounder { return meanBounder{newAverager(x), options.Means, inY} }
+	}
+	return source
 }
 
 // Options vary the distance. The zero Options give the paper's.
@@ -31,6 +36,9 @@ type Options struct {
 	// cost. The embeddings must then come from [EmbedNodes] of the graphs X and Y.
 	FeatureScale float64
 	X, Y         *measure.Graphs
+
+	// Means, unless nil, is [IndexMeans] of the columns. It changes no value, but lets searches skip most.
+	Means *histogram.Index
 }
 
 func (o Options) method() ot.Method {
@@ -42,15 +50,6 @@ func (o Options) method() ot.Method {
 
 // whole reports whether the integer solvers apply.
 func (o Options) whole() bool { return o.Smoothing == nil && o.FeatureScale == 0 }
-
-// translate returns, for each colour of x, the same colour in y or -1.
-func translate(x, y *Embedding) []int32 {
-	inY := make([]int32, x.Palette.Len())
-	for colour, hash := range x.Palette.Hashes {
-		inY[colour] = y.Palette.Find(hash)
-	}
-	return inY
-}
 
 // A comparer holds each pair's costs in the narrowest numbers that cannot overflow.
 type comparer struct {
@@ -144,8 +143,8 @@ func comparerBytes(x, y *Embedding, options Options) float64 {
 
 // extent returns the most points in a cloud and the most nodes in a tree.
 func (e *Embedding) extent() (points int, largest uint64) {
-	for _, cloud := range e.Clouds {
-		points, largest = max(points, cloud.len()), max(largest, cloud.Largest)
+	if len(e.Clouds) == 0 {
+		return 0, 0
 	}
-	return points, largest
+	return e.Clouds[len(e.Clouds)-1].len(), e.Largest[0]
 }

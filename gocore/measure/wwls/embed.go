@@ -32,6 +32,7 @@ type Embedding struct {
 	// The distinct clouds, in the order of their keys.
 	Clouds  []Cloud
 	CloudOf pairwise.Classes // By graph.
+	Largest []uint64         // One value: the greatest of the clouds'.
 }
 
 // A Cloud is Points[Start:End] of an Embedding.
@@ -69,7 +70,8 @@ func embed(ctx context.Context, progress *work.Progress, batch *graph.Batch, hei
 		return nil, err
 	}
 
-	e := &Embedding{Palette: refinement.Palette, Terms: trees.terms}
+	e := &Embedding{Palette: refinement.Palette, Terms: trees.terms, Largest: []uint64{0}}
+	e.Points, e.Weights = make([]vec.Span, 0, len(batch.NodeLabels)+batch.Len()), make([]int32, 0, len(batch.NodeLabels)+batch.Len())
 	clouds, merge := make([]Cloud, batch.Len()), keys == nil
 	for g := range clouds {
 		if ctx.Err() != nil {
@@ -84,7 +86,7 @@ func embed(ctx context.Context, progress *work.Progress, batch *graph.Batch, hei
 	var members []int
 	e.CloudOf, members = measure.Classify(keys)
 	for _, g := range members {
-		e.Clouds = append(e.Clouds, clouds[g])
+		e.Clouds, e.Largest[0] = append(e.Clouds, clouds[g]), max(e.Largest[0], clouds[g].Largest)
 	}
 	return e, nil
 }

@@ -9,7 +9,7 @@ import (
 
 // Ground returns the ground cost within an embedding, for [measure.Match].
 func Ground(e *Embedding, options Options) measure.Ground {
-	return newComparer(e, e, translate(e, e), options)
+	return newComparer(e, e, e.Palette.Translate(&e.Palette), options)
 }
 
 // Order implements [measure.Ground].

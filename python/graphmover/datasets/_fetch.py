@@ -51,7 +51,7 @@ def fetch_tu(
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII):
         raise ValueError(f"{name!r} is not the name of a dataset; use read_tu for a path")
-    home = Path(data_home or os.environ.get("GRAPHMOVER_DATA") or _user_cache()).expanduser()
+    home = Path(data_home).expanduser() if data_home else cache_folder()
     archive = home / f"{name}.zip"
     for cached in archive, home / name:
         if cached.exists():
@@ -71,9 +71,10 @@ def fetch_tu(
     return dataset
 
 
-def _user_cache() -> Path:
+def cache_folder() -> Path:
     default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    return Path(os.environ.get("XDG_CACHE_HOME") or default, "graphmover")
+    own = Path(os.environ.get("XDG_CACHE_HOME") or default, "graphmover")
+    return Path(os.environ.get("GRAPHMOVER_DATA") or own).expanduser()
 
 
 def _download(url: str, path: Path, progress: bool) -> None:

@@ -11,6 +11,8 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from ._bytes import decode
+
 _SEPARATORS_TO_SPACES = str.maketrans(',;\t"', "    ")
 # Beside another separator, a comma between digits can only be a decimal mark.
 _OTHER_SEPARATOR = re.compile(r"[\d\"] *[;\t] *[-+\d\"]")
@@ -23,10 +25,7 @@ class Table:
 
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
-        try:
-            text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-        except UnicodeDecodeError:
-            raise ValueError(f"{name} is not UTF-8 text; save it again as UTF-8") from None
+        text = decode(name, content)
         if empty := _EMPTY_CELL.search("\n" + text):
             line = text.count("\n", 0, empty.end() - 1) + 1
             raise ValueError(f"{name}, line {line}: it has an empty cell")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._edges import distinct_edges
+from .._edges import distinct_edges, split_edges
 from .._labels import Label
 from ..graph import MAX_NODES, trusted_graph
 from ._table import Table
@@ -22,7 +22,7 @@ MAX_EMPTY_GRAPHS = 1_000_000
 
 
 def read_tu(path: str | os.PathLike[str]) -> Dataset:
-    """Read a dataset in the TU format from a folder or a zip archive.
+    """Read a dataset in the TU format from a folder, or a zip or tar archive.
 
     Node and edge labels become ``labels`` and ``edge_labels``, as tuples if they have
     several columns, and node attributes become ``features``. The target is the graph
@@ -43,20 +43,16 @@ def read_tu(path: str | os.PathLike[str]) -> Dataset:
         features = _read_features(files, order)
         target = _read_target(files, len(sizes))
 
-    node_bounds = np.concatenate([[0], np.cumsum(sizes)])
-    edge_bounds = np.searchsorted(edges[:, 0], node_bounds)
-    edges -= np.repeat(node_bounds[:-1], np.diff(edge_bounds))[:, None]
+    node_bounds, spans = [0, *np.cumsum(sizes).tolist()], split_edges(edges, sizes)
     graphs = [
         trusted_graph(
             end - start,
-            edges[first:last],
+            edges[span],
             labels=None if labels is None else labels[start:end],
-            edge_labels=None if edge_labels is None else edge_labels[first:last],
+            edge_labels=None if edge_labels is None else edge_labels[span],
             features=None if features is None else features[start:end],
         )
-        for (start, end), (first, last) in zip(
-            pairwise(node_bounds.tolist()), pairwise(edge_bounds.tolist()), strict=True
-        )
+        for (start, end), span in zip(pairwise(node_bounds), spans, strict=True)
     ]
     return Dataset(graphs, target, files.name)
 

@@ -1,7 +1,9 @@
-"""Finds the files of a TU dataset in a folder or a zip archive."""
+"""Finds the files of a TU dataset in a folder or an archive."""
 
 from __future__ import annotations
 
+import io
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,11 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from .._extension import call
+from ._bytes import check_size, gunzip, read_bytes
 from ._table import Table
 
 _KEY_FILE = "_graph_indicator.txt"
-_BYTES_TO_READ_A_BYTE = 24  # Text in several forms, float64 cells and Python labels.
+_TAR = ".tar", ".tar.gz", ".tgz"
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,17 @@ class TUFiles:
     def __init__(self, source: Path, files: list[_File]) -> None:
         self._source = source
         key = _key_file(source, files)
-        self.name = key.name[: -len(_KEY_FILE)]
-        self._files = {f.path.name.lower(): f for f in files if f.path.parent == key.parent}
+        self.name = key.name[: len(_plain_name(key)) - len(_KEY_FILE)]
+        self._files = {_plain_name(f.path): f for f in files if f.path.parent == key.parent}
 
     def optional(self, part: str) -> Table | None:
         file = self._files.get(f"{self.name}_{part}.txt".lower())
         if file is None:
             return None
         name = str(self._source / file.path)
-        purpose = f"reading {name}".encode(errors="replace").decode()
-        call("CheckMemory", float(file.size * _BYTES_TO_READ_A_BYTE), purpose)
-        return Table(name, file.read())
+        check_size(name, file.size)
+        gzipped = file.path.suffix.lower() == ".gz"
+        return Table(name, gunzip(name, io.BytesIO(file.read())) if gzipped else file.read())
 
     def required(self, part: str) -> Table:
         table = self.optional(part)
@@ -48,23 +50,49 @@ class TUFiles:
         return table
 
 
+def is_tu(path: Path) -> bool:
+    if path.is_dir():
+        return bool(_folder_files(path))
+    return path.name.lower().endswith((".zip", *_TAR))
+
+
 @contextmanager
 def open_tu(path: Path) -> Iterator[TUFiles]:
-    if path.is_dir():
-        # Unpacking and PyTorch Geometric both put the files a folder or two further down.
-        for pattern in "*", "*/*", "*/*/*":
-            found = [file for file in path.glob(pattern) if file.is_file()]
-            if any(_is_key_file(file) for file in found):
-                break
-        yield TUFiles(
-            path, [_File(f.relative_to(path), f.stat().st_size, f.read_bytes) for f in found]
-        )
-        return
     try:
-        with zipfile.ZipFile(path) as archive:
-            yield TUFiles(path, [_member(archive, info) for info in archive.infolist()])
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise ValueError(f"{path} is neither a folder nor a whole zip archive: {error}") from None
+        if path.is_dir():
+            yield TUFiles(path, _folder_files(path))
+        elif path.name.lower().endswith(_TAR):
+            content = read_bytes(path)
+            if path.suffix.lower() == ".tgz":
+                content = gunzip(str(path), io.BytesIO(content))
+            with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+                yield TUFiles(path, [_tar_member(tar, info) for info in tar if info.isfile()])
+        else:
+            with zipfile.ZipFile(path) as archive:
+                yield TUFiles(path, [_member(archive, info) for info in archive.infolist()])
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+    ) as error:
+        raise ValueError(f"{path} is neither a folder nor a whole archive: {error}") from None
+
+
+def _folder_files(path: Path) -> list[_File]:
+    # Unpacking and PyTorch Geometric both put the files a folder or two further down.
+    for pattern in "*", "*/*", "*/*/*":
+        found = [file for file in path.glob(pattern) if file.is_file()]
+        if any(map(_is_key_file, found)):
+            return [_File(f.relative_to(path), f.stat().st_size, f.read_bytes) for f in found]
+    return []
+
+
+def _tar_member(archive: tarfile.TarFile, info: tarfile.TarInfo) -> _File:
+    stream = archive.extractfile(info)
+    assert stream is not None
+    return _File(PurePath(info.name.lstrip("/")), info.size, stream.read)
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _File:
@@ -74,9 +102,13 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _File:
     return _File(path, info.file_size, lambda: archive.read(info))
 
 
+def _plain_name(path: PurePath) -> str:
+    return path.name.lower().removesuffix(".gz")
+
+
 def _is_key_file(path: PurePath) -> bool:
     # macOS adds a ._ twin for each file that it archives.
-    return path.name.lower().endswith(_KEY_FILE) and not path.name.startswith("._")
+    return _plain_name(path).endswith(_KEY_FILE) and not path.name.startswith("._")
 
 
 def _key_file(source: Path, files: list[_File]) -> PurePath:

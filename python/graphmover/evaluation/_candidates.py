@@ -16,7 +16,6 @@ from ..graph import Graph
 from ..measures._embedded import Matrix
 from ..measures._measure import Measure
 from ..measures.transport import TransportMeasure
-from ..neighbors import vote
 
 Indices = NDArray[np.intp]
 Grid = dict[str, list[Any]]
@@ -121,5 +120,6 @@ class Matrices:
 
     def _classify(self, own: Matrix, across: Matrix, y: Indices, C: float | None) -> Indices:
         if not self._svm:
-            return np.asarray(vote(across, y, len(self._classes), 1).argmax(axis=1))
+            nearest = across <= across.min(axis=1, keepdims=True) * (1 + 1e-12)  # All ties vote.
+            return np.asarray((nearest @ np.eye(len(self._classes))[y]).argmax(axis=1))
         return np.asarray(SVC(kernel="precomputed", C=C).fit(own, y).predict(across))

@@ -17,7 +17,6 @@ from .._checks import check_choice, check_flag, check_integer
 from .._jobs import count_workers
 from .._labelled import Labelled
 from .._progress import ProgressBar
-from ..graph import Graph
 from ..measures._measure import Measure
 from ._candidates import Classifiers, Grid, Indices, Matrices
 from .result import Evaluation
@@ -25,7 +24,7 @@ from .result import Evaluation
 
 def evaluate(
     estimator: Any,
-    X: Iterable[Graph],
+    X: Iterable[Any],
     y: ArrayLike,
     param_grid: Mapping[str, Iterable[Any]] | None = None,
     repeats: int = 10,
@@ -67,7 +66,7 @@ def evaluate(
     >>> evaluate(gm.WWLS(), data.graphs, data.target, repeats=1).mean > 0.8
     True
     """
-    graphs, target = Labelled.of("X", X, y)
+    graphs, target = Labelled.of("X", X, y, progress)
     svm = check_choice("classifier", classifier, ["svc", "1nn"]) == "svc"
     progress = check_flag("progress", progress)
     seed = check_integer("random_state", random_state, 0)

@@ -26,6 +26,10 @@ class Recipe(NamedTuple):
     def with_spec(self, **fields: object) -> Recipe:
         return self._replace(spec=self.spec | fields)
 
+    def as_distances(self) -> Recipe:
+        """Have a kernel give its metric. The other measures give distances anyway."""
+        return self.with_spec(Metric=True)
+
     def pack(self, graphs: list[Graph]) -> tuple[Batch, Matrix | None]:
         features = None if self.scaler is None else self.scaler.transform(graphs)
         return pack(graphs, use_edge_labels=self.use_edge_labels), features
@@ -47,12 +51,19 @@ class Embedded(NamedTuple):
     features: Matrix | None
     embedding: NDArray[np.uint8]
 
-    def compare(self, runner: Runner, queries: Embedded, title: str, **spec: object) -> Matrix:
+    def compare(self, runner: Runner, queries: Embedded, title: str) -> Matrix:
         """Return a row of values for each query."""
         out = new_matrix(len(queries.batch.nodes), len(self.batch.nodes))
-        source = json.dumps(self.recipe.spec | spec), queries.embedding, self.embedding
+        source = json.dumps(self.recipe.spec), queries.embedding, self.embedding
         runner.run("Matrix", *source, out, title=title, unit="pair")
         return out
+
+    def keys(self) -> list[bytes]:
+        """Return what is equal for graphs that the measure cannot tell apart, or nothing."""
+        keys: list[bytes] = sections(Runner().run("Keys", self.embedding, title=""), "V24")[
+            0
+        ].tolist()
+        return keys
 
     def median(self, runner: Runner, distances: Matrix | None) -> float:
         """Return the median positive distance, read from the matrix if there is one."""
@@ -70,6 +81,13 @@ class Embedded(NamedTuple):
         spec, use_edge_labels, scaler = state["recipe"]
         recipe = Recipe(spec, use_edge_labels, scaler and Scaler(*scaler))
         return recipe.embed_packed(Runner(), Batch(**state["batch"]), state["features"])
+
+
+def exponentiate(runner: Runner, values: Matrix, gamma: float | None) -> Matrix:
+    """Turn distances into a kernel, in place. Without a gamma the values are one already."""
+    if gamma is not None:
+        Runner(runner.workers).run("Exponentiate", values, gamma, title="Kernel")
+    return values
 
 
 def sections(blob: NDArray[np.uint8], *dtypes: DTypeLike) -> list[NDArray[Any]]:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._batch import graph_list
-from .._checks import check_integer
+from .._checks import check_float_type, check_integer
 from .._estimator import GraphEstimator
 from .._jobs import Runner
+from .._matrix_file import PathLike
+from ..convert import graph_list
 from ..graph import Graph
-from ._embedded import Embedded, Matrix, Recipe
+from ._embedded import Embedded, Matrix, Recipe, exponentiate
+from ._request import Request
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -37,49 +41,86 @@ class Measure(TransformerMixin, GraphEstimator):
     n_jobs: int | None = None
     progress: bool = True
 
-    # What the Go core must be told to give distances, not the measure's own values.
-    _distance_spec: ClassVar[dict[str, object]] = {}
+    def distances(
+        self,
+        X: Iterable[Any],
+        Y: Iterable[Any] | None = None,
+        out: PathLike | None = None,
+        *,
+        dtype: DTypeLike = np.float64,
+    ) -> NDArray[Any]:
+        """Return the distances from each graph of X to each of Y, or of X. It needs no fit.
 
-    def distances(self, X: Iterable[Graph], Y: Iterable[Graph] | None = None) -> Matrix:
-        """Return the distances from each graph of X to each of Y, or of X. It needs no fit."""
-        rows, cols = self._embed_both(X, Y)
-        return self._compare(rows, cols, **self._distance_spec)
+        Parameters
+        ----------
+        X, Y : graphs, in any form that `as_graphs` takes
+        out : path, optional
+            A .npy file for a matrix that need not fit in memory; a read-only memory map of
+            it is returned. If the call is stopped, the same call resumes.
+        dtype : {np.float64, np.float32}, default=np.float64
+            Values are always computed as float64.
+        """
+        if out is not None:
+            return Request.of(self, X, Y, dtype, kernel=False).to_file(out)
+        kind, (rows, cols) = check_float_type(dtype), self._embed_both(X, Y)
+        metric = cols._replace(recipe=cols.recipe.as_distances())
+        return self._compare(rows, metric).astype(kind, copy=False)
 
-    def kernel(self, X: Iterable[Graph], Y: Iterable[Graph] | None = None) -> Matrix:
-        """Return ``fit(Y).transform(X)``, or ``fit_transform(X)``, leaving the estimator as is."""
-        rows, cols = self._embed_both(X, Y)
+    def kernel(
+        self,
+        X: Iterable[Any],
+        Y: Iterable[Any] | None = None,
+        out: PathLike | None = None,
+        *,
+        dtype: DTypeLike = np.float64,
+    ) -> NDArray[Any]:
+        """Return ``fit(Y).transform(X)``, or ``fit_transform(X)``, leaving the estimator as is.
+
+        The parameters are those of `distances`.
+        """
+        if out is not None:
+            return Request.of(self, X, Y, dtype, kernel=True).to_file(out)
+        kind, (rows, cols) = check_float_type(dtype), self._embed_both(X, Y)
         values = self._compare(rows, cols)
-        return self._to_kernel(values, self._learn(cols, values if rows is cols else None))
+        gamma = self._gamma(lambda: cols, values if rows is cols else None)
+        return exponentiate(self._runner(), values, gamma).astype(kind, copy=False)
 
-    def fit(self, X: Iterable[Graph], y: object = None) -> Self:
+    def fit(self, X: Iterable[Any], y: object = None) -> Self:
         """Embed the graphs that `transform` will compare against, and learn any scales."""
         fitted = self._embed_for_fit(X)
-        self.__dict__.update(self._learn(fitted, None), _fitted=fitted)
+        self._adopt(fitted, self._gamma(lambda: fitted, None))
         return self
 
-    def transform(self, X: Iterable[Graph]) -> Matrix:
+    def transform(self, X: Iterable[Any]) -> Matrix:
         """Return the kernel between X and the fitted graphs, of shape (len(X), n_fitted)."""
-        return self._to_kernel(self._against_fitted(X), self.__dict__)
+        check_is_fitted(self)
+        fitted, gamma = vars(self)["_fitted"], vars(self).get("gamma_")
+        values = self._compare(self._embed_queries(X, fitted, "the fitted graphs"), fitted)
+        return exponentiate(self._runner(), values, gamma)
 
-    def fit_transform(self, X: Iterable[Graph], y: object = None) -> Matrix:
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> Matrix:
         """Return ``fit(X).transform(X)``, comparing each pair once."""
         fitted = self._embed_for_fit(X)
         values = self._compare(fitted, fitted)
-        learned = self._learn(fitted, values)
-        kernel = self._to_kernel(values, learned)
-        self.__dict__.update(learned, _fitted=fitted)
+        gamma = self._gamma(lambda: fitted, values)
+        kernel = exponentiate(self._runner(), values, gamma)
+        self._adopt(fitted, gamma)
         return kernel
+
+    def _adopt(self, fitted: Embedded, gamma: float | None) -> None:
+        self.__dict__.update({} if gamma is None else {"gamma_": gamma}, _fitted=fitted)
 
     def _recipe(self, graphs: list[Graph]) -> Recipe:
         """Validate the parameters, and learn from the graphs how to read their features."""
         raise NotImplementedError
 
-    def _learn(self, fitted: Embedded, values: Matrix | None) -> dict[str, Any]:
-        """Return the fitted attributes, given the values among the graphs if they are at hand."""
-        return {}
+    def _learned_recipe(self, graphs: list[Graph]) -> Recipe:
+        """Return the recipe of `_embed_reference`, if possible without embedding."""
+        return self._recipe(graphs)
 
-    def _to_kernel(self, values: Matrix, learned: dict[str, Any]) -> Matrix:
-        return values
+    def _gamma(self, fitted: Callable[[], Embedded], values: Matrix | None) -> float | None:
+        """Return the kernel's scale, given the values among the graphs if they are at hand."""
+        return None
 
     def _runner(self) -> Runner:
         return Runner.of(self.n_jobs, self.progress)
@@ -87,32 +128,25 @@ class Measure(TransformerMixin, GraphEstimator):
     def _embed_reference(self, graphs: list[Graph]) -> Embedded:
         return self._recipe(graphs).embed(self._runner(), graphs)
 
-    def _embed_for_fit(self, X: Iterable[Graph]) -> Embedded:
-        if not (graphs := graph_list("X", X)):
+    def _embed_for_fit(self, X: Iterable[Any]) -> Embedded:
+        if not (graphs := graph_list("X", X, self.progress)):
             raise ValueError("X has no graphs to fit")
         return self._embed_reference(graphs)
 
-    def _embed_queries(self, X: Iterable[Graph], reference: Embedded, name: str) -> Embedded:
-        queries = reference.recipe.embed(self._runner(), graph_list("X", X))
+    def _embed_queries(self, X: Iterable[Any], reference: Embedded, name: str) -> Embedded:
+        queries = reference.recipe.embed(self._runner(), graph_list("X", X, self.progress))
         queries.batch.check_comparable(reference.batch, name)
         return queries
 
-    def _embed_both(
-        self, X: Iterable[Graph], Y: Iterable[Graph] | None
-    ) -> tuple[Embedded, Embedded]:
+    def _embed_both(self, X: Iterable[Any], Y: Iterable[Any] | None) -> tuple[Embedded, Embedded]:
         if Y is None or Y is X:
-            both = self._embed_reference(graph_list("X", X))
+            both = self._embed_reference(graph_list("X", X, self.progress))
             return both, both
-        cols = self._embed_reference(graph_list("Y", Y))
+        cols = self._embed_reference(graph_list("Y", Y, self.progress))
         return self._embed_queries(X, cols, "the graphs of Y"), cols
 
-    def _compare(self, rows: Embedded, cols: Embedded, **spec: object) -> Matrix:
-        return cols.compare(self._runner(), rows, type(self).__name__, **spec)
-
-    def _against_fitted(self, X: Iterable[Graph], **spec: object) -> Matrix:
-        check_is_fitted(self)
-        fitted: Embedded = vars(self)["_fitted"]
-        return self._compare(self._embed_queries(X, fitted, "the fitted graphs"), fitted, **spec)
+    def _compare(self, rows: Embedded, cols: Embedded) -> Matrix:
+        return cols.compare(self._runner(), rows, type(self).__name__)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn import preprocessing
 
-from .._batch import graph_list
 from .._checks import check_flag, check_positive
+from ..convert import graph_list
 from ..graph import Graph
 from ._embedded import Embedded, Recipe, sections
 from ._measure import Measure, check_height
@@ -36,8 +36,6 @@ class KernelMeasure(Measure):
 
     normalize: bool = False
 
-    _distance_spec: ClassVar[dict[str, object]] = {"Metric": True}
-
     def _recipe_of(self, **spec: object) -> Recipe:
         return Recipe(spec | {"Normalise": check_flag("normalize", self.normalize)})
 
@@ -45,13 +43,13 @@ class KernelMeasure(Measure):
 class HistogramKernel(KernelMeasure):
     """A kernel on counts of a graph's parts."""
 
-    def features(self, X: Iterable[Graph]) -> Features:
+    def features(self, X: Iterable[Any]) -> Features:
         """Return the graphs' feature vectors, with a column for each part that occurs in X.
 
         A row depends on its graph alone, so training and test graphs can go in one call.
         With ``normalize`` rows have length 1, except that a graph with no parts stays 0.
         """
-        graphs = graph_list("X", X)
+        graphs = graph_list("X", X, self.progress)
         embedded = self._embed_reference(graphs)
         layout = _ENTRY, "i8", "i4", np.dtype(("i4", 3))
         entries, starts, class_of, witnesses = sections(embedded.embedding, *layout)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
-from .._batch import graph_list
 from .._checks import check_choice, check_flag, check_positive, check_real
 from .._features import Scaler
+from ..convert import graph_list
 from ..graph import Graph
 from ._embedded import Embedded, Matrix, Recipe
 from ._match import Match, match
@@ -22,7 +23,7 @@ class TransportMeasure(Measure):
 
     gamma: float | str = "median"
 
-    def match(self, g1: Graph, g2: Graph) -> Match:
+    def match(self, g1: Any, g2: Any) -> Match:
         """Return the plan behind the distance between two graphs.
 
         Features are scaled as in the fit or, before one, as in ``distances([g1, g2])``.
@@ -43,12 +44,8 @@ class TransportMeasure(Measure):
         self._fixed_gamma()  # Fail now, not after the distances.
         return super()._embed_reference(graphs)
 
-    def _learn(self, fitted: Embedded, values: Matrix | None) -> dict[str, Any]:
-        return {"gamma_": self._fixed_gamma() or 1 / (fitted.median(self._runner(), values) or 1)}
-
-    def _to_kernel(self, values: Matrix, learned: dict[str, Any]) -> Matrix:
-        self._runner().run("Exponentiate", values, learned["gamma_"], title="Kernel")
-        return values
+    def _gamma(self, fitted: Callable[[], Embedded], values: Matrix | None) -> float:
+        return self._fixed_gamma() or 1 / (fitted().median(self._runner(), values) or 1)
 
 
 @dataclass(eq=False, repr=False)
@@ -109,6 +106,9 @@ class WWLS(TransportMeasure):
         use_edge_labels = check_flag("use_edge_labels", self.use_edge_labels)
         return Recipe(spec, use_edge_labels, Scaler.learn(graphs) if weight else None)
 
+    def _learned_recipe(self, graphs: list[Graph]) -> Recipe:
+        return self._embed_reference(graphs).recipe if self.feature_weight else self._recipe(graphs)
+
     def _embed_reference(self, graphs: list[Graph]) -> Embedded:
         embedded = super()._embed_reference(graphs)
         if not (weight := embedded.recipe.spec["FeatureScale"]):
@@ -116,6 +116,12 @@ class WWLS(TransportMeasure):
         balance = np.zeros(1)
         self._runner().run("FeatureScale", embedded.embedding, balance, title="Scaling features")
         return embedded._replace(recipe=embedded.recipe.with_spec(FeatureScale=weight * balance[0]))
+
+
+def measure_or_default(measure: Measure | None) -> Measure:
+    if not isinstance(measure, Measure | None):
+        raise TypeError(f"measure must be a measure, such as WWLS(), not {measure!r}")
+    return measure or WWLS()
 
 
 def _scaler(node_input: str, graphs: list[Graph]) -> Scaler | None:

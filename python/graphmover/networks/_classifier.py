@@ -12,10 +12,10 @@ from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .._batch import graph_list
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
 from .._jobs import Runner
 from .._labelled import Labelled
+from ..convert import graph_list
 from ..graph import Graph
 from ._inputs import NODE_INPUTS, Inputs
 from ._model import RECORD, Model
@@ -109,10 +109,10 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
 
     def fit(
         self,
-        X: Iterable[Graph],
+        X: Iterable[Any],
         y: ArrayLike,
         *,
-        validation_data: tuple[Iterable[Graph], ArrayLike] | None = None,
+        validation_data: tuple[Iterable[Any], ArrayLike] | None = None,
     ) -> Self:
         """Train on graphs and their classes.
 
@@ -120,7 +120,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         After Ctrl-C or divergence the classifier holds the last whole epoch, if there was one.
         """
         settings, runner = self._training_settings(), Runner.of(self.n_jobs, self.progress)
-        training = Labelled.of("X", X, y)
+        training = Labelled.of("X", X, y, self.progress)
         warm = check_flag("warm_start", self.warm_start) and hasattr(self, "_model")
         classes = self.classes_ if warm else np.unique(training.y)
         if warm and self.standardize and len(np.unique(training.y)) < len(classes):
@@ -150,24 +150,22 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         self._adopt(model, classes, records, validated=held is not None, warm=warm)
         return self
 
-    def predict_proba(self, X: Iterable[Graph]) -> NDArray[np.float64]:
+    def predict_proba(self, X: Iterable[Any]) -> NDArray[np.float64]:
         """Return the probability of each of ``classes_`` for each graph."""
         return self._outputs(X)[0]
 
-    def predict(self, X: Iterable[Graph]) -> NDArray[Any]:
+    def predict(self, X: Iterable[Any]) -> NDArray[Any]:
         """Return the likeliest class of each graph."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 
-    def transform(self, X: Iterable[Graph]) -> NDArray[np.float64]:
+    def transform(self, X: Iterable[Any]) -> NDArray[np.float64]:
         """Return what the head reads: the distances to WGDL's keys, or else the pooled nodes."""
         return self._outputs(X)[1]
 
-    def fit_transform(
-        self, X: Iterable[Graph], y: ArrayLike, **keywords: Any
-    ) -> NDArray[np.float64]:
+    def fit_transform(self, X: Iterable[Any], y: ArrayLike, **keywords: Any) -> NDArray[np.float64]:
         """Return ``fit(X, y).transform(X)``."""
-        graphs = graph_list("X", X)
+        graphs = graph_list("X", X, self.progress)
         return self.fit(graphs, y, **keywords).transform(graphs)
 
     @property
@@ -175,9 +173,11 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         check_is_fitted(self)
         return self._model.epochs
 
-    def _outputs(self, X: Iterable[Graph]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _outputs(self, X: Iterable[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         check_is_fitted(self)
-        return self._model.predict(Runner.of(self.n_jobs, self.progress), graph_list("X", X))
+        return self._model.predict(
+            Runner.of(self.n_jobs, self.progress), graph_list("X", X, self.progress)
+        )
 
     def _training_settings(self) -> dict[str, Any]:
         norm, stopping = self.max_gradient_norm, check_flag("early_stopping", self.early_stopping)

@@ -100,6 +100,12 @@ class Model:
         runner.run("Predict", *arguments, title="Predicting", unit="graph")
         return probabilities, vectors
 
+    def key_distances(self, runner: Runner) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        first = self.arrays["keys.first_distances"]
+        now, state = np.empty_like(first), list(self.arrays.values())
+        runner.run("KeyDistances", json.dumps(self.design), state, now, title="Comparing keys")
+        return (first if self.steps else now).copy(), now
+
 
 def save_file(path: str | os.PathLike[str], header: str, arrays: Arrays) -> None:
     target = _path(os.path.realpath(os.path.expanduser(path)))

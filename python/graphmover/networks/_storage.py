@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Stored(GraphEstimator):
     _model: Model
     classes_: NDArray[Any]
     history_: dict[str, NDArray[np.float64]]
+    _reading: Mapping[str, Any] = MappingProxyType({})  # How the command line read its graphs.
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the classifier to one ``.npz`` file, with all that training needs to continue.
@@ -46,6 +48,7 @@ class Stored(GraphEstimator):
             "classes": {"values": self.classes_, "dtype": self.classes_.dtype.str},
             "history": self.history_,
             "model": self._model.describe(),
+            "reading": dict(self._reading),
         }
         save_file(path, json.dumps(header, default=_plain), self._model.arrays)
 
@@ -61,7 +64,7 @@ class Stored(GraphEstimator):
             self.set_params(**{name: _unplain(name, v) for name, v in header["parameters"].items()})
             self.classes_ = np.array(header["classes"]["values"], header["classes"]["dtype"])
             self.history_ = {name: np.array(v, float) for name, v in header["history"].items()}
-            self._model = Model.described(header["model"])
+            self._model, self._reading = Model.described(header["model"]), dict(header["reading"])
             load_arrays(path, self._model.arrays)
         except (ValueError, TypeError, LookupError, AttributeError, RuntimeError) as error:
             cause = error if isinstance(error, ValueError) else "its description is damaged"

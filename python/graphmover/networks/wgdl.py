@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
+from .._jobs import Runner
+from .._labels import Label
 from ._classifier import NetworkClassifier
 from ._inputs import Inputs
 
@@ -27,6 +30,8 @@ class Dictionary(NamedTuple):
     """Of shape (keys, nodes, nodes), symmetric."""
     classes: NDArray[Any]
     """The class of each key."""
+    labels: list[Label]
+    """The label or the degree that each one-hot column stands for."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -61,6 +66,8 @@ class WGDLClassifier(NetworkClassifier):
     {shared}
     dictionary_ : Dictionary
         The learned keys. With the WD loss, ``history_`` also has "wd_ratio".
+    key_distances_ : two arrays of shape (keys, keys)
+        The transport costs between the keys, before training and now.
 
     Examples
     --------
@@ -104,7 +111,14 @@ class WGDLClassifier(NetworkClassifier):
         features = self._model.arrays["keys.features"].reshape(keys, nodes, -1).copy()
         adjacency, (i, j) = np.zeros((keys, nodes, nodes), np.float32), np.triu_indices(nodes, 1)
         adjacency[:, i, j] = adjacency[:, j, i] = triangles
-        return Dictionary(features, adjacency, np.repeat(self.classes_, keys // len(self.classes_)))
+        inputs, classes = self._model.inputs, np.repeat(self.classes_, keys // len(self.classes_))
+        labels = [*map(ast.literal_eval, inputs.labels), *inputs.degrees]
+        return Dictionary(features, adjacency, classes, labels)
+
+    @property
+    def key_distances_(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        check_is_fitted(self)
+        return self._model.key_distances(Runner.of(self.n_jobs, self.progress))
 
     def _design(self, inputs: Inputs, n_classes: int) -> dict[str, Any]:
         nodes = check_positive("key_size_ratio", self.key_size_ratio) * inputs.mean_nodes
