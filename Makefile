@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.py pyproject.toml go.mod go.sum $(shell find gocore pybind -type f)
 VECTOR_PATHS = $$($(BIN)/python -c "from graphmover._extension import call; print(call('VectorPaths'))")
-BENCH ?= wwls scaling memory measures transport sinkhorn product wgdl
+BENCH ?= wwls scaling memory measures transport sinkhorn product wgdl inputs wide large
 
-.PHONY: demo test lint bench accuracy tables generate clean
+.PHONY: demo test lint bench accuracy tables docs generate clean
 
 demo: $(VENV)/.graphmover  ## Classify the built-in graphs, or the TU dataset at DATA=path.
 	$(BIN)/python examples/demo.py $${DATA:+"$$DATA"}
@@ -32,6 +32,9 @@ accuracy: $(VENV)/.graphmover  ## Cross-validate the neural classifiers; it resu
 
 tables: $(VENV)/.graphmover  ## Reproduce the WWLS paper's tables; it resumes too.
 	$(BIN)/python -m benchmarks.tables
+
+docs: $(VENV)/.graphmover  ## Rewrite the API reference after a change to a docstring.
+	$(BIN)/python docs/write_api.py
 
 generate:  ## Rewrite the assembly after a change to gocore/internal/vec/gen.
 	go generate ./gocore/...

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -35,14 +36,23 @@ def source(tmp_path):
 def install_and_use(requirement, folder):
     site = folder / "site"
     run(sys.executable, "-m", "pip", "install", "--no-deps", "-t", site, requirement, cwd=folder)
-    script = "import graphmover as gm; print(gm.__file__, gm.ot.emd(None, None, [[1, 2]]).cost)"
-    output = run(sys.executable, "-c", script, cwd=folder, PYTHONPATH=str(site))
-    assert output.split() == [str(site / "graphmover" / "__init__.py"), "1.5"]
+    bare = {"cwd": folder, "PYTHONPATH": str(site), "PATH": ""}  # No Go, and no compiler.
+    script = "import graphmover as gm; print(gm.__file__)"
+    assert run(sys.executable, "-c", script, **bare).strip() == str(site / "graphmover/__init__.py")
+    assert "accuracy" in run(sys.executable, ROOT / "examples" / "demo.py", **bare)
+    assert "vector path" in run(site / "bin" / "graphmover", "info", **bare)
 
 
-def test_a_wheel_built_from_the_sdist(source, tmp_path):
+def test_a_wheel_built_from_the_sdist_passes_its_audits(source, tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, source, cwd=tmp_path)
     (wheel,) = tmp_path.glob("graphmover-*-cp310-abi3-*.whl")
+    if sys.platform == "linux":
+        tools = Path(sys.executable).parent
+        run(tools / "auditwheel", "repair", wheel, cwd=tmp_path, PATH=f"{tools}:{os.defpath}")
+        (wheel,) = tmp_path.glob("wheelhouse/*manylinux*.whl")
+    run(sys.executable, "-m", "abi3audit", "--strict", wheel, cwd=tmp_path)
+    with zipfile.ZipFile(wheel) as archive:
+        assert "graphmover/py.typed" in archive.namelist()
     install_and_use(wheel, tmp_path)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inspect import cleandoc
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -23,7 +24,7 @@ class GraphEstimator(BaseEstimator):
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if cls.__doc__:
-            cls.__doc__ = cls.__doc__.replace("{shared}", cls._shared_doc.strip())
+            cls.__doc__ = cleandoc(cls.__doc__).replace("{shared}", cleandoc(cls._shared_doc))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,10 +2,14 @@
 package graphtest
 
 import (
+	"context"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
 	"graphmover/gocore/graph"
+	"graphmover/gocore/pairwise"
+	"graphmover/gocore/work"
 )
 
 // Random returns graphs of 0 to maxNodes nodes with few labels, so that many
@@ -31,4 +35,22 @@ func Random(t testing.TB, seed uint64, graphs, maxNodes int) *graph.Batch {
 		t.Fatal(err)
 	}
 	return batch
+}
+
+// EthanolAndEthylamine returns the chains CCO and CCN.
+func EthanolAndEthylamine() *graph.Batch {
+	batch, _ := graph.NewBatch(graph.Lists{
+		Nodes: []int32{3, 3}, Edges: []int32{2, 2}, Ends: []int32{0, 1, 1, 2, 0, 1, 1, 2},
+		Names: []string{"C", "O", "N"}, NodeLabels: []int32{0, 0, 1, 0, 0, 2},
+	})
+	return batch
+}
+
+// Print prints a source's [pairwise.Matrix], row after row.
+func Print(source pairwise.Source) {
+	values := make([]float64, len(source.Rows)*len(source.Cols))
+	if err := pairwise.Matrix(context.Background(), work.Pool{}, source, values); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Printf("%.3g\n", values)
 }

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import chain, count
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,20 +14,22 @@ from ._parts import Column, Options, Parts
 def read_networkx(graph: Any, options: Options) -> Parts:
     if not graph:
         return Parts(0, (), (), graph.is_directed())
-    number = dict(zip(graph, count(), strict=False))
+    nodes = graph._node  # The public view of it takes longer than all the rest.
+    number, directed = dict(zip(nodes, count(), strict=False)), graph.is_directed()
     tails, heads, edges = [], [], []
-    directed, multiple = graph.is_directed(), graph.is_multigraph()
     for node, neighbours in graph.adjacency():
         tail = number[node]
-        for neighbour, data in neighbours.items():
+        for neighbour in neighbours:
             head = number[neighbour]
-            if directed or tail <= head:
-                for edge in data.values() if multiple else (data,):
-                    tails.append(tail)
-                    heads.append(head)
-                    edges.append(edge)
-    nodes = list(map(itemgetter(1), graph.nodes(data=True)))
-    attributes, column = set(chain.from_iterable(nodes)), _column_of(nodes)
+            if tail <= head or directed:
+                tails.append(tail)
+                heads.append(head)
+                edges.append(neighbours[neighbour])
+    if graph.is_multigraph():
+        copies = list(map(len, edges))
+        tails, heads = np.repeat([tails, heads], copies, axis=1).tolist()
+        edges = [edge for parallel in edges for edge in parallel.values()]
+    attributes, column = set().union(*nodes.values()), _column_of(nodes.values())
     return Parts(
         len(nodes),
         tails,
@@ -35,11 +37,11 @@ def read_networkx(graph: Any, options: Options) -> Parts:
         directed,
         options.labels(attributes, column),
         options.features(attributes, column),
-        options.edge_labels(set(chain.from_iterable(edges)), _column_of(edges)) if edges else None,
+        options.edge_labels(edges[0], _column_of(edges)) if edges else None,
     )
 
 
-def _column_of(records: list[dict[str, Any]]) -> Column:
+def _column_of(records: Iterable[dict[str, Any]]) -> Column:
     return lambda name: [record.get(name) for record in records]
 
 

@@ -20,7 +20,9 @@ class Fields(dict[str, Any]):
 
 
 def read_data(data: Any, options: Options) -> Parts:
-    fields = Fields({name: _plain(value) for name, value in data.to_dict().items()})
+    # A tensor's conversion and Data's own accessors each cost more than a graph's other steps.
+    stored = data._store._mapping
+    fields = Fields({name: _plain(value) for name, value in stored.items() if name != "y"})
     if "x" not in fields:
         fields["num_nodes"] = data.num_nodes
     return read_fields(fields, options)
@@ -53,9 +55,12 @@ def _is_data(value: object) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    if not hasattr(value, "is_sparse"):
+    if not hasattr(type(value), "is_sparse"):
         return value
-    return value.numpy(force=True) if value.layout is sys.modules["torch"].strided else None
+    try:
+        return value.numpy()
+    except (TypeError, RuntimeError):  # It is sparse, on a GPU, or has a gradient.
+        return value.numpy(force=True) if str(value.layout) == "torch.strided" else None
 
 
 def read_fields(fields: Fields, options: Options) -> Parts:
@@ -109,11 +114,17 @@ def _categories(values: NDArray[Any] | list[Label]) -> list[Label] | None:
     if width == 0 or (width == 1 and not real):
         return rows.ravel().tolist() or None
     hot = rows.argmax(axis=1)
-    one_hot = rows == (hot[:, None] == np.arange(width))
+    one_hot = rows == _one_hot(hot, rows)
     labels: list[Label] = hot.tolist()
-    if one_hot.all():
+    if np.count_nonzero(one_hot) == one_hot.size:
         return labels
     if real and (width == 1 or not ((rows == 0) | (rows == 1)).all()):
         return None
     listed = zip(one_hot.all(axis=1).tolist(), labels, rows.astype(int).tolist(), strict=True)
     return [column if is_hot else tuple(row) for is_hot, column, row in listed]
+
+
+def _one_hot(columns: NDArray[np.intp], like: NDArray[Any]) -> NDArray[Any]:
+    rows = np.zeros(like.shape, like.dtype)
+    rows[np.arange(len(rows)), columns] = 1
+    return rows
