@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator
 
 from graphmover._extension import call
 
-ROUNDS, PATIENCE_SECONDS = 7, 4.0
+ROUNDS = 7
 
 
-def race(*contestants: Callable[[], object]) -> list[float]:
+def race(*contestants: Callable[[], object], patience: float = 4.0) -> list[float]:
     """Return each one's best time. They take turns, so that a busy spell slows them all."""
     best, start = [math.inf] * len(contestants), time.perf_counter()
     for _ in range(ROUNDS):
@@ -24,7 +24,7 @@ def race(*contestants: Callable[[], object]) -> list[float]:
             before = time.perf_counter()
             contestant()
             best[k] = min(best[k], time.perf_counter() - before)
-        if time.perf_counter() - start > PATIENCE_SECONDS:
+        if time.perf_counter() - start > patience:
             break
     return best
 

@@ -9,45 +9,20 @@ from pathlib import Path
 from typing import Any
 
 import networkx
-import numpy as np
 import torch
 from rdkit import Chem
 from scipy import sparse
-from torch_geometric.data import Data, InMemoryDataset
+from torch_geometric.data import InMemoryDataset
 from torch_geometric.io import read_tu_data
 
 import graphmover as gm
 from graphmover.datasets._fetch import cache_folder
 
 from .harness import duration, header, race, ratio, row
-from .peers import as_igraph
+from .peers import as_igraph, geometric, matrix, walk_igraph, walk_molecule, walk_networkx
 from .shapes import DRUGS, molecule_like
 
 DISTINCT, TOTAL = 5000, 100_000
-
-
-def matrix(g: gm.Graph) -> Any:
-    A = np.zeros((g.n_nodes, g.n_nodes))
-    A[tuple(g.edges.T)] = 1
-    return A + A.T
-
-
-def geometric(g: gm.Graph) -> Any:
-    x = torch.eye(7)[["CNO".index(str(label)) for label in g.labels or ()]]
-    return Data(x=x, edge_index=torch.tensor(np.argwhere(matrix(g)).T), y=torch.tensor([0]))
-
-
-def walk_networkx(g: Any) -> object:
-    return [data["label"] for _, data in g.nodes(data=True)], [(u, v) for u, v in g.edges]
-
-
-def walk_igraph(g: Any) -> object:
-    return [v["label"] for v in g.vs], [e.tuple for e in g.es]
-
-
-def walk_molecule(m: Any) -> object:
-    bonds = [(b.GetBeginAtomIdx(), b.GetEndAtomIdx(), b.GetBondType()) for b in m.GetBonds()]
-    return [atom.GetSymbol() for atom in m.GetAtoms()], bonds
 
 
 def convert(name: str, objects: Any, walk: Callable[[Any], object] | None = None) -> None:

@@ -2,73 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
-import io
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import grakel
 import numpy as np
-import ot
-import wwl
 from threadpoolctl import threadpool_limits
 
 import graphmover as gm
 
 from .harness import duration, header, race, ratio, row
-from .peers import as_igraph
-
-Peer = Callable[[], Any]
-GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
+from .peers import GRAKEL_WLOA, Peer, with_grakel, with_pot, with_wwl
 
 
 def sample(name: str, count: int) -> list[gm.Graph]:
     """Graphs with isolated nodes are left out, because GraKeL's WL-OA loses those."""
     graphs = [g for g in gm.fetch_tu(name).graphs if len(np.unique(g.edges)) == g.n_nodes]
     return [graphs[k] for k in np.random.default_rng(0).permutation(len(graphs))[:count]]
-
-
-def with_grakel(kind: Any, graphs: list[gm.Graph], **parameters: object) -> Peer:
-    """GraKeL's WL kernels are quickest from lists of neighbours, and the others from matrices."""
-    walks = "Weisfeiler" not in kind.__name__
-    inputs = [
-        [
-            np.array(g.get_adjacency().data) if walks else dict(enumerate(g.get_adjlist())),
-            dict(enumerate(g.vs["label"])),
-        ]
-        for g in map(as_igraph, graphs)
-    ]
-    return lambda: kind(**parameters).fit_transform(inputs)
-
-
-def with_wwl(graphs: list[gm.Graph], *, features: bool) -> Peer:
-    converted = list(map(as_igraph, graphs))
-    # Its own preparation fails on graphs of different sizes in current NumPy; ours is not timed.
-    parts = None, [np.array(g.get_adjacency().data) for g in converted], [g.n_nodes for g in graphs]
-    wwl.ContinuousWeisfeilerLehman._preprocess_graphs = lambda *_: parts
-    node_features = [graph.features for graph in graphs] if features else None
-
-    def run() -> Any:
-        with contextlib.redirect_stdout(io.StringIO()):
-            return wwl.pairwise_wasserstein_distance(converted, node_features)
-
-    return run
-
-
-def with_pot(graphs: list[gm.Graph]) -> Peer:
-    """Its shortest paths are not timed."""
-    paths = [np.array(g.distances()) for g in map(as_igraph, graphs)]
-    paths = [np.where(np.isinf(C), C[np.isfinite(C)].max() + 1, C).astype(float) for C in paths]
-
-    def run() -> Any:
-        D = np.zeros((len(graphs), len(graphs)))
-        for i, j in zip(*np.triu_indices(len(graphs), 1), strict=True):
-            M = 1.0 * np.not_equal.outer(np.array(graphs[i].labels), np.array(graphs[j].labels))
-            D[i, j] = ot.gromov.fused_gromov_wasserstein2(M, paths[i], paths[j], symmetric=True)
-        return D
-
-    return run
 
 
 def compare(measure: Any, name: str, count: int, prepare: Callable[[list[gm.Graph]], Peer]) -> None:

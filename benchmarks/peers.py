@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
+import grakel
 import igraph
 import numpy as np
+import ot
 import pylmcf
+import torch
+import wwl
 from numpy.typing import NDArray
 from ot.lp.emd_wrap import emd_c
 from scipy import sparse
+from torch_geometric.data import Data
 
 import graphmover as gm
 
 Matrix = NDArray[np.float64]
+Peer = Callable[[], Any]
+GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
 
 
 def as_igraph(g: gm.Graph) -> Any:
@@ -65,3 +74,69 @@ def lemon_solver(costs: Sequence[Matrix]) -> Callable[[], list[float]]:
 
     calls = list(map(arrays, costs))
     return lambda: [pylmcf.pylmcf_cpp.lmcf(*call) @ call[-1] / len(call[-1]) for call in calls]
+
+
+def with_grakel(kind: Any, graphs: list[gm.Graph], **parameters: object) -> Peer:
+    """GraKeL's WL kernels are quickest from lists of neighbours, and the others from matrices."""
+    walks = "Weisfeiler" not in kind.__name__
+    inputs = [
+        [
+            np.array(g.get_adjacency().data) if walks else dict(enumerate(g.get_adjlist())),
+            dict(enumerate(g.vs["label"])),
+        ]
+        for g in map(as_igraph, graphs)
+    ]
+    return lambda: kind(**parameters).fit_transform(inputs)
+
+
+def with_wwl(graphs: list[gm.Graph], *, features: bool) -> Peer:
+    converted = list(map(as_igraph, graphs))
+    # Its own preparation fails on graphs of different sizes in current NumPy; ours is not timed.
+    parts = None, [np.array(g.get_adjacency().data) for g in converted], [g.n_nodes for g in graphs]
+    wwl.ContinuousWeisfeilerLehman._preprocess_graphs = lambda *_: parts
+    node_features = [graph.features for graph in graphs] if features else None
+
+    def run() -> Any:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return wwl.pairwise_wasserstein_distance(converted, node_features)
+
+    return run
+
+
+def with_pot(graphs: list[gm.Graph]) -> Peer:
+    """Its shortest paths are not timed."""
+    paths = [np.array(g.distances()) for g in map(as_igraph, graphs)]
+    paths = [np.where(np.isinf(C), C[np.isfinite(C)].max() + 1, C).astype(float) for C in paths]
+
+    def run() -> Any:
+        D = np.zeros((len(graphs), len(graphs)))
+        for i, j in zip(*np.triu_indices(len(graphs), 1), strict=True):
+            M = 1.0 * np.not_equal.outer(np.array(graphs[i].labels), np.array(graphs[j].labels))
+            D[i, j] = ot.gromov.fused_gromov_wasserstein2(M, paths[i], paths[j], symmetric=True)
+        return D
+
+    return run
+
+
+def matrix(g: gm.Graph) -> Any:
+    A = np.zeros((g.n_nodes, g.n_nodes))
+    A[tuple(g.edges.T)] = 1
+    return A + A.T
+
+
+def geometric(g: gm.Graph) -> Any:
+    x = torch.eye(7)[[hash(label) % 7 for label in g.labels or ()]]
+    return Data(x=x, edge_index=torch.tensor(np.argwhere(matrix(g)).T), y=torch.tensor([0]))
+
+
+def walk_networkx(g: Any) -> object:
+    return [data["label"] for _, data in g.nodes(data=True)], [(u, v) for u, v in g.edges]
+
+
+def walk_igraph(g: Any) -> object:
+    return [v["label"] for v in g.vs], [e.tuple for e in g.es]
+
+
+def walk_molecule(m: Any) -> object:
+    bonds = [(b.GetBeginAtomIdx(), b.GetEndAtomIdx(), b.GetBondType()) for b in m.GetBonds()]
+    return [atom.GetSymbol() for atom in m.GetAtoms()], bonds

@@ -3,7 +3,6 @@ package pybind
 import (
 	"context"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 	"time"
 
@@ -105,8 +104,7 @@ var ballast = make([]byte, 24<<20)
 // releaseLargeHeap returns memory that an idle Go runtime would sit on for minutes.
 func releaseLargeHeap() {
 	const large = 128 << 20
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > large+uint64(len(ballast)) {
+	if work.HeapBytes() > float64(large+len(ballast)) {
 		go debug.FreeOSMemory()
 	}
 }

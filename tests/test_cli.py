@@ -58,6 +58,7 @@ def test_a_model_reads_new_graphs_as_it_read_its_own(capsys):
     assert np.load("y.npy").tolist() == ["alcohol", "=amine"]
     model, graphs = gm.GINClassifier.load("m.npz"), gm.as_graphs(SMILES, "atomic_number")
     assert_allclose(np.load("p.npy"), model.predict_proba(graphs))
+    assert_allclose(np.load("p.npy"), model.predict_proba(SMILES))
     assert run("info m.npz") == run("info a.csv --target kind") == run("info") == 0
     printed = capsys.readouterr().out
     for fact in "GINClassifier", "20 graphs", "2 to 11", "'alcohol' (10)", "vector path":
@@ -74,6 +75,8 @@ def test_a_model_reads_new_graphs_as_it_read_its_own(capsys):
         ("kernel a.csv -p h=two -o old", "h must be an integer"),
         ("kernel a.csv -p h -o old", "NAME=VALUE"),
         ("kernel a.csv -o a.csv", "is an input"),
+        ("kernel a.csv -o K.csv", "writes a .npy file"),
+        ("kernel a.csv --smiles mol -o old", "with --smiles"),
         ("train a.csv -o old", "--target"),
         ("train a.csv --target kind -o nowhere/m.npz", "cannot write"),
         ("predict a.csv a.csv -o old", "cannot load"),

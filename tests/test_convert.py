@@ -224,6 +224,17 @@ def test_molecules():
     assert D[1, 2] > 0
 
 
+def test_isotopes_and_stereochemistry_change_nothing():
+    D = gm.WWLS().distances(["[2H]C([2H])O", "[H]/N=C/C", "[H][H]"], ["CO", "N=CC", "[H][H]"])
+    assert_array_equal(D.diagonal(), 0)
+
+
+def test_options_are_never_ignored():
+    for item in chain("C"), np.eye(2), [{(0, 1)}]:
+        with pytest.raises(ValueError, match="no attribute 'element'"):
+            gm.as_graphs([item], "element")
+
+
 def test_smiles_go_straight_into_every_estimator():
     smiles = pd.Series([f"{'C' * n}{end}" for end in ("O", "N") for n in range(1, 9)])
     y = np.repeat(["alcohol", "amine"], 8)

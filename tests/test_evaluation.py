@@ -107,7 +107,7 @@ def test_all_tied_neighbours_vote():
     assert_allclose(model.predict_proba([chain("CC")]), [[1 / 3, 2 / 3, 0]])
     assert pickle.loads(pickle.dumps(model)).predict(graphs).tolist() == list("bbbac")
     assert_allclose(model.set_params(n_neighbors=4).predict_proba([chain("CC")]), [[0.5, 0.5, 0]])
-    with pytest.raises(ValueError, match="n_neighbors must be from 1 to 5"):
+    with pytest.raises(ValueError, match="only 5 graphs can be neighbours"):
         model.set_params(n_neighbors=6).fit(graphs, y)
 
 

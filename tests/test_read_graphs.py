@@ -42,6 +42,8 @@ TABLES = {
     "title.csv": 'SMILES and "yields,,\nRun 4\n\n' + CLEAN,
     "trailing.csv": CLEAN.replace("5\n", "5,\n"),
     "quoted.csv": CLEAN.replace("ethanol", '"ethanol,\n95%"'),
+    "spaces.txt": CLEAN.replace(",", " "),
+    "commas.smi": CLEAN,
     "header.smi": "# Solvents\nSMILES y Name\nCCO  1.5 ethyl alcohol\nc1ccccc1 -2.25 b\nCC#N 3 c\n",
 }
 
@@ -56,6 +58,10 @@ def test_without_a_header_columns_go_by_position(write):
     path = write("a.smi", "CCO 1.5\n\nc1ccccc1 -2.25\nCC#N 3")
     assert (gm.read_graphs(path).graphs, gm.read_graphs(path).target) == (MOLECULES, None)
     assert gm.read_graphs(path, target=1).target.tolist() == Y
+    path = write("a.smi", "CCO ethyl alcohol 1\nc1ccccc1 no_smiles 0\nCC#N CN 1")
+    assert gm.read_graphs(path).graphs == MOLECULES
+    with pytest.raises(ValueError, match="line 2: its columns differ"):
+        gm.read_graphs(path, target=2)
     path = write("a.csv", CLEAN.partition("\n")[2])
     assert gm.read_graphs(path, target=2, smiles=1).target.tolist() == Y
 
@@ -65,7 +71,7 @@ def test_without_a_header_columns_go_by_position(write):
     [
         ("0 1 -1", np.array([0, 1, -1])),
         ("1  NA", np.array([1, np.nan, np.nan])),
-        ("active NA 2b", np.array(["active", "NA", "2b"])),
+        ("active ACTIVE 2b", np.array(["active", "active", "2b"])),
         ("1,250 2,5 1e3", np.array([1.25, 2.5, 1000])),
     ],
 )
@@ -91,6 +97,11 @@ def test_targets_keep_their_kind(write, cells, expected):
         (CLEAN.replace("name", "y"), "could be any of"),
         ("smiles_a,smiles_b,y\nC,N,1\n", "choose one with smiles="),
         ("smiles,y\nC,a\nN,\n", "line 3: its 'y' is missing"),
+        ("smiles,y\nC,a\nN,NA\n", "line 3: its 'y' is missing"),
+        ("smiles,y\nC,n.d.\nC,n.d.\nN,5.2\n", "line 2: .* not a plain number"),
+        ("smiles,y\nC1CC,1\nCCN,0\nsmiles,y\nCC,1\n", "line 2: .* not a valid SMILES"),
+        ("smiles_a,smiles_b,y\nC1,N,1\nC,N,1\n", "choose one with smiles="),
+        ('smiles\nC\n""\nN\n', "line 3: the SMILES is empty"),
         ("smiles,y\n", "holds no graphs"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -130,6 +141,11 @@ def test_a_bad_record_is_named(write, content):
         gm.read_graphs(write("a.sdf", content))
 
 
+def test_records_that_run_together_are_not_dropped(write):
+    with pytest.raises(ValueError, match="3 molecules in 2 records"):
+        gm.read_graphs(write("a.sdf", sdf().replace("\n\n$$$$", "\n$$$$", 1)))
+
+
 GML = """Creator "someone"
 graph
 [
@@ -163,6 +179,9 @@ def test_files_that_networkx_and_igraph_write(tmp_path):
     assert gm.read_graphs(tmp_path).graphs == [graph] * 3
     nx.write_gml(nx.path_graph(3), tmp_path / "d.gml")  # Its labels are only the nodes' numbers.
     assert gm.read_graphs(tmp_path / "d.gml").graphs == [gm.Graph([(0, 1), (1, 2)])]
+    nx.write_gml(nx.Graph([(2, 0), (0, 1)]), tmp_path / "e.gml")
+    with pytest.raises(ValueError, match="may be the nodes' names"):
+        gm.read_graphs(tmp_path / "e.gml")
 
 
 def test_graphml_with_defaults_and_several_graphs(write):

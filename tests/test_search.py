@@ -75,7 +75,7 @@ def test_edges_of_searching():
     assert search.kneighbors([])[1].shape == (0, 2)
     assert len(search.radius_neighbors([])[0]) == 0
     assert search.radius_neighbors([chain("O")], 1, return_distance=False)[0].size == 0
-    with pytest.raises(ValueError, match="n_neighbors must be from 1 to 1"):
+    with pytest.raises(ValueError, match="only 1 graphs can be neighbours"):
         search.kneighbors()
     with pytest.raises(ValueError, match="radius"):
         search.radius_neighbors(radius=np.nan)
@@ -89,8 +89,27 @@ def test_nystroem_reproduces_the_kernel_with_its_landmarks(measure):
     F, new = model.transform(FITTED), pickle.loads(pickle.dumps(model)).transform(QUERIES)
     K = measure.kernel(FITTED)
     assert F.shape == (100, 100)
-    assert_allclose(F * model.signs_ @ F.T, K, atol=1e-7 * K.max())
-    assert_allclose(new * model.signs_ @ F.T, measure.kernel(QUERIES, FITTED), atol=1e-4 * K.max())
+    # An indefinite kernel is damped, by at most a quarter of its most negative eigenvalue.
+    damping = max(-np.linalg.eigvalsh(K)[0] / 4, 0)
+    assert np.linalg.norm(F * model.signs_ @ F.T - K, 2) <= damping + 1e-7 * K.max()
+    if damping < 1e-9:
+        expected = measure.kernel(QUERIES, FITTED)
+        assert_allclose(new * model.signs_ @ F.T, expected, atol=1e-4 * K.max())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nystroem_is_stable_away_from_the_landmarks_of_an_indefinite_kernel(seed):
+    measure, graphs = gm.FGW(gamma=0.3), random_graphs(0, 150)
+    model, K = gm.Nystroem(measure, 60, random_state=seed), measure.kernel(graphs)
+    F = model.fit_transform(graphs)
+    assert np.linalg.norm(F * model.signs_ @ F.T - K) < 0.1 * np.linalg.norm(K)
+
+
+def test_nystroem_names_its_columns_and_the_graph_at_fault():
+    table = gm.Nystroem(n_components=2).set_output(transform="pandas").fit_transform(FITTED)
+    assert table.columns.tolist() == ["nystroem0", "nystroem1"]
+    with pytest.raises(ValueError, match="graph 100 has none"):
+        gm.Nystroem().fit([*FITTED, gm.Graph([(0, 1)])])
 
 
 def test_nystroem_keeps_the_negative_part_of_an_indefinite_kernel():

@@ -121,6 +121,9 @@ func appendReordered(lists *graph.Lists, batch *graph.Batch, g int, order []int3
 // Smooth extends each node's features by that many rounds of continuous
 // Weisfeiler-Lehman: half of its own value, and half of its neighbours' mean.
 func (g *Graphs) Smooth(ctx context.Context, rounds int) error {
+	if err := wl.CheckHeight(rounds); err != nil {
+		return err
+	}
 	raw, d := g.Features, g.Dimensions()
 	if err := work.CheckMemory(8*float64(len(raw))*float64(rounds+1), "smoothing the features"); err != nil {
 		return err

@@ -18,6 +18,14 @@ import (
 // MaxHeight is the most rounds of refinement.
 const MaxHeight = 100
 
+// CheckHeight refuses a negative height, and one above [MaxHeight].
+func CheckHeight(height int) error {
+	if height < 0 || height > MaxHeight {
+		return fmt.Errorf("the height must be from 0 to %d, not %d", MaxHeight, height)
+	}
+	return nil
+}
+
 // A Refinement is the colours of a batch's nodes at every height.
 type Refinement struct {
 	Colours [][]int32 // Colours[k][v] is the colour of node v at height k.
@@ -43,8 +51,8 @@ func RefineApart(ctx context.Context, batch *graph.Batch, height int) (*Refineme
 
 // refine adds the height times salt to every hash of children.
 func refine(ctx context.Context, batch *graph.Batch, height int, salt uint64) (*Refinement, error) {
-	if height < 0 || height > MaxHeight {
-		return nil, fmt.Errorf("the height must be from 0 to %d, not %d", MaxHeight, height)
+	if err := CheckHeight(height); err != nil {
+		return nil, err
 	}
 	r := new(Refinement)
 	labels := HashNames(batch.Names)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/metrics"
+	"sync/atomic"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/process"
 )
@@ -14,8 +15,10 @@ import (
 // ErrMemory marks a computation refused because it would not fit in memory.
 var ErrMemory = errors.New("not enough memory")
 
-// Asking the system takes longer than a job of this size does.
+// Asking the system takes longer than a small job does, so requests pass until they add up to this.
 const uncheckedBytes = 32 << 20
+
+var unchecked atomic.Int64
 
 // CheckMemory returns an [ErrMemory] if the process cannot have that many more
 // bytes. Go cannot recover from a failed allocation, so call it before any that
@@ -36,10 +39,11 @@ func RequireMemory(bytes float64, purpose string) {
 // Within returns the pool cut down to as many threads as can each have that
 // many bytes, or an [ErrMemory] if not even one can.
 func (p Pool) Within(bytes float64, purpose string) (Pool, error) {
-	if bytes*float64(p.Size()) <= uncheckedBytes {
+	if all := bytes * float64(p.Size()); all <= uncheckedBytes && unchecked.Add(int64(all)) <= uncheckedBytes {
 		return p, nil
 	}
-	free := max(freeBytes(), 0)
+	unchecked.Store(0)
+	free := max(freeBytes()-uncheckedBytes, 0)
 	if bytes > free {
 		return p, fmt.Errorf("%w: %s needs %.2f GB, and %.2f GB is free", ErrMemory, purpose, bytes/1e9, free/1e9)
 	}
@@ -59,9 +63,10 @@ func freeBytes() float64 {
 	if err != nil {
 		return free
 	}
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		free = min(free, float64(limit)-float64(used.RSS))
+	if limit, err := containerLimit(); err == nil {
+		free = min(free, float64(limit)-max(float64(used.RSS), containerBytes()))
 	}
+	free -= max(HeapBytes()-float64(used.RSS), 0) // The system counts a page only once it is touched.
 	limits, _ := self.Rlimit()
 	for _, limit := range limits {
 		if limit.Resource == process.RLIMIT_AS {
@@ -70,4 +75,11 @@ func freeBytes() float64 {
 		}
 	}
 	return free
+}
+
+// HeapBytes returns what Go has allocated, whether or not it has written to it.
+func HeapBytes() float64 {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(heap)
+	return float64(heap[0].Value.Uint64())
 }

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -72,3 +74,21 @@ def check_format(owner: object, state: Mapping[str, Any], newest: int) -> None:
             f"this {type(owner).__name__} was stored in format {state['format']}, but this "
             f"graphmover reads up to format {newest}; upgrade graphmover"
         )
+
+
+@contextmanager
+def numbered_as(places: NDArray[np.intp]) -> Iterator[None]:
+    """Make errors about a selection of graphs name their places in the user's list."""
+    try:
+        yield
+    except ValueError as error:
+        text = re.sub(r"(?<=graph )\d+", lambda number: str(places[int(number[0])]), str(error))
+        raise ValueError(text) from None
+
+
+def check_neighbours(n_neighbors: object, candidates: int) -> int:
+    if (k := check_integer("n_neighbors", n_neighbors, 1)) > candidates:
+        raise ValueError(
+            f"n_neighbors is {k}, but only {max(candidates, 0)} graphs can be neighbours"
+        )
+    return k

@@ -34,8 +34,9 @@ class Scaler(NamedTuple):
         """Return a row for each node of each graph."""
         features = _gather(graphs, len(self.means))
         if self.means:
-            features = (features - self.means) / self.scales
-        if np.abs(features).max(initial=0) > _LIMIT:
+            with np.errstate(all="ignore"):
+                features = (features - self.means) / self.scales
+        if not np.abs(features).max(initial=0) <= _LIMIT:
             raise ValueError(f"a feature lies over {_LIMIT:g} deviations from its fitted mean")
         return np.ascontiguousarray(features)
 

@@ -25,6 +25,8 @@ class Labelled(NamedTuple):
         graphs, target = graph_list(name, X, progress), column_or_1d(y, warn=True)
         if len(target) != len(graphs) or not graphs:
             raise ValueError(f"{name} has {len(graphs)} graphs and {len(target)} classes for them")
+        if target.dtype.kind == "f" and np.isnan(target).any():
+            raise ValueError(f"the class of graph {np.isnan(target).argmax()} is missing")
         check_classification_targets(target)
         return cls(graphs, target)
 

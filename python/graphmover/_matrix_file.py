@@ -72,12 +72,18 @@ def _write_all(file: int, content: bytes | memoryview, offset: int) -> None:
         content, offset = content[written:], offset + written
 
 
-@contextmanager
-def writing(out: PathLike, shape: tuple[int, int], dtype: np.dtype[Any]) -> Iterator[MatrixFile]:
-    """Replace ``out`` if the block ends well, and otherwise keep the work for the next try."""
+def output_path(out: PathLike) -> Path:
+    if not isinstance(out, str | os.PathLike):
+        raise TypeError(f"out must be the path of a file, not {type(out).__name__}")
     path = Path(out).expanduser().resolve()
-    if path.exists() and not path.is_file():
-        raise ValueError(f"out must name a file, but {path} is not one")
+    if os.fspath(out).endswith(os.sep) or (path.exists() and not path.is_file()):
+        raise ValueError(f"the output must name a file, but {out} does not")
+    return path
+
+
+@contextmanager
+def writing(path: Path, shape: tuple[int, int], dtype: np.dtype[Any]) -> Iterator[MatrixFile]:
+    """Replace a file if the block ends well, and otherwise keep the work for the next try."""
     partial, progress = Path(f"{path}.partial"), Path(f"{path}.progress")
     with ExitStack() as stack:
         record = stack.enter_context(_locked(progress, path))

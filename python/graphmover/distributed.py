@@ -10,13 +10,14 @@ import operator
 import threading
 import uuid
 from collections.abc import Callable, Iterable
+from importlib.metadata import version
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._checks import check_integer
+from ._checks import check_neighbours
 from ._jobs import Runner
 from ._matrix_file import PathLike
 from ._optional import require
@@ -49,7 +50,8 @@ def distances(
     measure, X, Y, dtype
         As for a measure's ``distances``.
     client : dask.distributed.Client, optional
-        By default the current one.
+        By default the current one. The array lives on it, so compute it while that is open,
+        and with ``client.compute`` if it is not the current one.
     out : path, optional
         A .npy file on the client's machine. The call then fills it, resumably, and returns a
         memory map, as a measure's does; either can resume the other's work.
@@ -85,7 +87,7 @@ def kneighbors(
     """
     client, array = _client(client), require("dask.array")
     request, own = _request(measure, X, Y, np.float64, kernel=False), Y is None
-    k = check_integer("n_neighbors", n_neighbors, 1, len(request.cols) - own)
+    k = check_neighbours(n_neighbors, len(request.cols) - own)
     recipe = request.recipe()
     queries = Axis.of(request.runner, recipe, request.rows, merge=False).blocks
     if not queries:
@@ -106,7 +108,10 @@ def _client(client: Any) -> Any:
     distributed = require("distributed")
     if not isinstance(client, distributed.Client | None):
         raise TypeError(f"client must be a dask.distributed.Client, not {client!r}")
-    return client or distributed.default_client()
+    client = client or distributed.default_client()
+    if others := set(client.run(version, "graphmover").values()) - {version("graphmover")}:
+        raise ValueError(f"a worker has graphmover {others.pop()}, not {version('graphmover')}")
+    return client
 
 
 def _request(measure: Measure, X: Any, Y: Any, dtype: DTypeLike, *, kernel: bool) -> Request:

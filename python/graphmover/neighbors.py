@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from ._checks import check_choice, check_flag, check_integer, check_real
+from ._checks import check_choice, check_flag, check_integer, check_neighbours, check_real
 from ._estimator import GraphEstimator
 from ._jobs import Runner
 from ._labelled import Labelled
@@ -64,7 +64,7 @@ class NearestGraphs(GraphEstimator):
         """Return distances and indices, each of shape (n_queries, n_neighbors), nearest first."""
         check_is_fitted(self)
         k = self.n_neighbors if n_neighbors is None else n_neighbors
-        k = check_integer("n_neighbors", k, 1, self.n_samples_fit_ - (X is None))
+        k = check_neighbours(k, self.n_samples_fit_ - (X is None))
         distances, indices = self._search(X, k + (X is None)).nearest(k)
         return (distances, indices) if check_flag("return_distance", return_distance) else indices
 
@@ -82,7 +82,8 @@ class NearestGraphs(GraphEstimator):
     ) -> Any:
         """Return `kneighbors` as the CSR matrix that scikit-learn takes as "precomputed".
 
-        A neighbour at distance 0 is a stored zero. With ``mode="connectivity"`` each is a 1.
+        Unlike scikit-learn's, it holds distances by default. A neighbour at distance 0 is
+        a stored zero. With ``mode="connectivity"`` each is a 1.
         """
         check_choice("mode", mode, ["distance", "connectivity"])
         distances, indices = self.kneighbors(X, n_neighbors)
@@ -132,7 +133,7 @@ class KNeighborsGraphClassifier(ClassifierMixin, GraphEstimator):
     Parameters
     ----------
     measure : measure, optional
-        By default ``WWLS()``.
+        By default ``WWLS()``. Pass one to search over its parameters.
     n_neighbors : int, default=1
 
     Attributes
@@ -149,7 +150,7 @@ class KNeighborsGraphClassifier(ClassifierMixin, GraphEstimator):
         """Index the training graphs."""
         measure = clone(measure_or_default(self.measure))
         graphs, target = Labelled.of("X", X, y, measure.progress)
-        k = check_integer("n_neighbors", self.n_neighbors, 1, len(graphs))
+        k = check_neighbours(self.n_neighbors, len(graphs))
         self.search_ = NearestGraphs(measure, k).fit(graphs)
         self.classes_, self._indices = np.unique(target, return_inverse=True)
         return self
@@ -157,7 +158,7 @@ class KNeighborsGraphClassifier(ClassifierMixin, GraphEstimator):
     def predict_proba(self, X: Iterable[Any]) -> Matrix:
         """Return each class's share of the votes."""
         check_is_fitted(self)
-        k = check_integer("n_neighbors", self.n_neighbors, 1, len(self._indices))
+        k = check_neighbours(self.n_neighbors, len(self._indices))
         if X is None:
             raise TypeError("X must be a list of graphs, not None")
         found = self.search_._search(X, k, ties=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from sklearn.base import TransformerMixin, clone
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ._checks import check_integer
+from ._checks import check_integer, numbered_as
 from ._estimator import GraphEstimator
 from .convert import graph_list
 from .measures._embedded import Matrix
@@ -21,12 +21,13 @@ from .positive import spectrum
 _CELLS_AT_ONCE = 1 << 20
 
 
-class Nystroem(TransformerMixin, GraphEstimator):
+class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator):
     """Describes a graph by its kernel with a random sample of landmarks, whitened.
 
-    The features F satisfy ``F * signs_ @ F.T == K`` on the landmarks, and approximate K
-    elsewhere. An indefinite kernel keeps its negative directions, with a sign of -1. A linear
-    model can ignore the signs, since its weights absorb them.
+    With the features F, ``F * signs_ @ F.T`` approximates the kernel. An indefinite kernel keeps
+    its negative directions, with a sign of -1; a linear model can ignore the signs, since its
+    weights absorb them. Its spectrum also crosses zero, where whitening would magnify noise, so
+    no eigenvalue counts as smaller than the most negative is large.
 
     Parameters
     ----------
@@ -64,11 +65,16 @@ class Nystroem(TransformerMixin, GraphEstimator):
         n = check_integer("n_components", self.n_components, 1)
         graphs = graph_list("X", X, measure.progress)
         chosen = check_random_state(self.random_state).permutation(len(graphs))[:n]
-        values, vectors = spectrum(measure, [graphs[k] for k in chosen])
-        signs = np.sign(values)
-        self.normalization_ = vectors * signs / np.sqrt(np.abs(values) + (signs == 0))
+        with numbered_as(chosen):
+            values, vectors = spectrum(measure, [graphs[k] for k in chosen])
+        signs, sizes = np.sign(values), np.maximum(np.abs(values), -values[0])
+        self.normalization_ = vectors * signs / np.sqrt(np.where(signs, sizes, 1))
         self.measure_, self.component_indices_, self.signs_ = measure, chosen, signs
         return self
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.signs_)
 
     def transform(self, X: Iterable[Any]) -> Matrix:
         """Return a row of features for each graph."""

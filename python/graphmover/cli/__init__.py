@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +27,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
-        print("graphmover: error:", *str(error).split(), file=sys.stderr)
+        print("graphmover: error:", *_with_flags(str(error)).split(), file=sys.stderr)
         return 1
     return 0
+
+
+def _with_flags(message: str) -> str:
+    """Turn advice about Python's parameters into the flags that set them."""
+    message = re.sub(r"as_graphs\(graphs, (\w+=)[^)]*\)", r"\1", message)
+    names = r"\b(smiles|node_label|edge_label)="
+    return re.sub(names, lambda name: f"--{name[1].replace('_', '-')} ", message)

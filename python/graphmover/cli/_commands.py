@@ -15,6 +15,7 @@ import numpy as np
 
 import graphmover as gm
 
+from .._matrix_file import output_path
 from .._optional import require
 from ..networks._model import load_header
 from ._arguments import CLASSIFIERS, MEASURES
@@ -86,7 +87,8 @@ def info(a: Namespace) -> None:
         print(data, *(f"{name:<13}{min(n):,} to {max(n):,}" for name, n in facts.items()), sep="\n")
         print(f"{'labels':<13}{_commonest(label for g in data for label in g.labels or ())}")
         if data.target is not None and data.target.ndim == 1:
-            print(f"{'targets':<13}{_commonest(data.target.tolist())}")
+            targets = ("missing" if y != y else y for y in data.target.tolist())
+            print(f"{'targets':<13}{_commonest(targets)}")
 
 
 def _commonest(values: Any) -> str:
@@ -152,11 +154,14 @@ def _cluster(a: Namespace) -> Iterator[Any]:
 
 def _check_output(a: Namespace) -> Path:
     """Refuse now, not after the work, an output that is unwritable or is an input."""
-    out = Path(a.out).expanduser().resolve()
+    out = output_path(a.out)
     for source in filter(None, map(vars(a).get, ["data", "against", "model"])):
         if Path(source).expanduser().resolve() == out:
             raise ValueError(f"{a.out} is an input; choose another output")
-    if (out.exists() and not out.is_file()) or not os.access(out.parent, os.W_OK):
+    suffix = ".npz" if a.command in ("neighbors", "train") else ".npy"
+    if Path(a.out).suffix not in ("", suffix):
+        raise ValueError(f"{a.command} writes a {suffix} file, which {a.out} would not suggest")
+    if not os.access(out.parent, os.W_OK):
         raise ValueError(f"cannot write a file at {a.out}")
     return out
 

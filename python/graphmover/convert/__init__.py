@@ -6,7 +6,7 @@ graph. `assemble` then validates and sorts the edges of many graphs together.
 
 from ._assemble import assemble
 from ._convert import as_graphs, convert, graph_list
-from ._molecules import parse_smiles
+from ._molecules import heavy_atoms, parse_smiles
 from ._parts import Names, Options, Parts
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "assemble",
     "convert",
     "graph_list",
+    "heavy_atoms",
     "parse_smiles",
 ]

@@ -87,7 +87,7 @@ def graph_list(
 def convert(objects: Iterable[Any], options: Options, place: Place, progress: bool) -> list[Graph]:
     graphs: list[Graph] = []
     pending: list[Parts] = []
-    keep = options.node_label != "degree" and options.directed is None
+    keep = options == _DEFAULTS
 
     def flush() -> None:
         if pending:
@@ -141,6 +141,7 @@ def _reader(kind: type) -> Reader:
 
 
 def _read_graph(graph: Graph, options: Options) -> Parts:
+    options.refuse_names()
     labels = None if options.node_label == "degree" else graph.labels
     tails, heads = graph.edges.T
     return Parts(

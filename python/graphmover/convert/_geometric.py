@@ -86,7 +86,7 @@ def read_fields(fields: Fields, options: Options) -> Parts:
         categories = _categories(nodes["x"])
         nodes.setdefault(*("features", nodes["x"]) if categories is None else ("label", categories))
         if options.node_label is None and options.node_features is None:
-            del nodes["x"]
+            nodes = {name: nodes[name] for name in ("label", "features") if name in nodes}
     edges.pop("label", None)  # It is the nodes', even if the edges are as many.
     if "edge_attr" in edges:
         edges["label"] = edges["edge_attr"]

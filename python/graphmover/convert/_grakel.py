@@ -34,6 +34,8 @@ def read_sequence(items: Sequence[Any], options: Options) -> Parts:
     if not 1 <= len(items) <= 3 or isinstance(items[0], str) or not _has_length(items[0]):
         raise TypeError("a list must be an adjacency matrix, or GraKeL's [graph, labels]")
     structure, labels, edge_labels = [*items, None, None][:3]
+    if labels is not None and not _has_length(labels):
+        raise TypeError("it must be a graph alone, without its target")
     return _read(structure, labels, edge_labels, options)
 
 
@@ -50,6 +52,7 @@ def _is_numbers(row: Any) -> bool:
 def _read(structure: Any, labels: Any, edge_labels: Any, options: Options) -> Parts:
     if isinstance(labels, Mapping) and not labels:
         labels = None
+    options.refuse_names(besides="weight")
     names: Sequence[Any]
     if _is_matrix(structure):
         parts = (read_sparse if sparse.issparse(structure) else read_dense)(structure, options)
@@ -84,13 +87,20 @@ def _is_real_vector(label: object) -> bool:
     return isinstance(label, list | tuple | np.ndarray) and np.asarray(label).dtype.kind == "f"
 
 
+def _linked(others: Any) -> Any:
+    """As in a matrix, a weight of 0 is no edge."""
+    return [key for key in others if others[key] != 0] if isinstance(others, Mapping) else others
+
+
 def _read_named(structure: Any, labels: Mapping[Any, Any] | None) -> tuple[Parts, list[Any]]:
     """Read edges as tuples or as keys, or else a mapping from each node to its neighbours."""
     nodes: Iterable[Any] = ()
     directed: bool | None = False
     if isinstance(structure, Mapping) and all(map(_has_length, structure.values())):
         nodes, directed = structure, None
-        structure = [(u, v) for u, neighbours in structure.items() for v in neighbours]
+        structure = [(u, v) for u, others in structure.items() for v in _linked(others)]
+    elif isinstance(structure, Mapping):
+        structure = _linked(structure)
     if not all(isinstance(edge, tuple) and len(edge) in (2, 3) for edge in structure):
         raise TypeError("its edges must be tuples of two nodes, perhaps with a weight")
     tails, heads = [edge[0] for edge in structure], [edge[1] for edge in structure]

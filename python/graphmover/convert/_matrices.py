@@ -51,6 +51,7 @@ def _parts(
 ) -> Parts:
     if weights.dtype.kind == "f" and np.count_nonzero(np.isfinite(weights)) < len(weights):
         raise ValueError("an adjacency matrix must be finite; write 0 where there is no edge")
+    options.refuse_names(besides="weight")
     if options.edge_label != "weight":
         return Parts(n, tails, heads, None)
     labels = options.edge_labels(["weight"], lambda _: weights)

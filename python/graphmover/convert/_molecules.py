@@ -24,10 +24,20 @@ def parse_smiles(text: str) -> Any:
     if smiles.isascii() and smiles.isprintable():  # RDKit drops the rest without a word.
         with block_logs():
             if (molecule := chem.MolFromSmiles(smiles, parameters)) is not None:
-                return molecule
+                return heavy_atoms(molecule)
             if " " not in smiles and (raw := chem.MolFromSmiles(smiles, sanitize=False)):
                 cause = "; ".join(p.Message() for p in chem.DetectChemistryProblems(raw)) or cause
     raise ValueError(f"{smiles[:80]!r} is not a valid SMILES: {cause}")
+
+
+def heavy_atoms(molecule: Any) -> Any:
+    """Remove the hydrogens that RDKit's readers keep for their isotope or stereochemistry."""
+    if molecule.GetNumHeavyAtoms() == molecule.GetNumAtoms():
+        return molecule
+    chem = _parser()[0]
+    parameters = chem.RemoveHsParameters()
+    parameters.removeIsotopes = parameters.removeDefiningBondStereo = True
+    return chem.RemoveHs(molecule, parameters)
 
 
 @functools.cache

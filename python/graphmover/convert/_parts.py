@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +48,17 @@ class Options:
                 raise TypeError(f"{name} must name an attribute, or list some, not {value!r}")
         if self.directed is not None:
             check_flag("directed", self.directed)
+
+    @functools.cached_property
+    def _foreign_names(self) -> list[str]:
+        names = map(_listed, (self.node_label, self.edge_label, self.node_features))
+        return [name for name in chain(*names) if name not in ("label", "degree", "features")]
+
+    def refuse_names(self, besides: str = "") -> None:
+        """For a source whose labels and features have no names to choose among."""
+        for name in self._foreign_names:
+            if name != besides:
+                raise ValueError(f"it has no attribute {name!r}, nor any others to choose from")
 
     def labels(self, attributes: Collection[str], column: Column) -> Labels:
         if self.node_label == "degree":

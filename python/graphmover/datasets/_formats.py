@@ -9,6 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from .._optional import require
+from ..convert import heavy_atoms
 from ._records import Record
 
 
@@ -30,14 +31,21 @@ class _Properties(Mapping[str, str]):
 
 def read_sdf(name: str, content: bytes) -> Iterator[Record]:
     chem, block_logs = require("rdkit.Chem"), require("rdkit.rdBase").BlockLogs
+    if not content.strip():
+        return
     # RDKit takes empty lines at the end for one more molecule.
-    molecules = chem.ForwardSDMolSupplier(io.BytesIO(content.rstrip() + b"\n"))
+    molecules, number = chem.ForwardSDMolSupplier(io.BytesIO(content.rstrip() + b"\n")), 0
     with block_logs():
         for number, molecule in enumerate(molecules, start=1):
             place = f"{name}, record {number}"
             if molecule is None:
                 raise ValueError(f"{place}: RDKit cannot read it; check its layout and valences")
-            yield Record(place, molecule, _Properties(molecule))
+            yield Record(place, heavy_atoms(molecule), _Properties(molecule))
+    if (written := content.count(b"\nM  END")) > number:  # RDKit says nothing of those it skips.
+        raise ValueError(
+            f"{name} has {written} molecules in {number} records; each must end with $$$$, "
+            "and each data item with an empty line"
+        )
 
 
 _GML_START = re.compile(r"^[ \t]*graph\s*\[", re.MULTILINE)
@@ -74,9 +82,22 @@ _GRAPHML_ROOT = b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 _MALFORMED = ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 
-def drop_node_names(graphs: list[Any]) -> None:
-    """networkx writes each node's number as its GML label, which would make node order matter."""
-    nodes = [node for graph in graphs for node in graph.nodes(data=True)]
-    if all(attributes.get("label") == str(number) for number, attributes in nodes):
-        for _, attributes in nodes:
-            del attributes["label"]
+def drop_node_names(records: list[Record]) -> None:
+    """networkx writes each node's name as its GML label, which would make names matter."""
+    graphs = [dict(record.graph.nodes(data="label")) for record in records]
+    labels = [label for graph in graphs for label in graph.values()]
+    if labels == [str(node) for graph in graphs for node in graph]:
+        for record in records:
+            for _, attributes in record.graph.nodes(data=True):
+                del attributes["label"]
+        return
+    unique = {*map(type, labels)} == {str} and all(map(_is_as_networkx_writes, graphs))
+    if unique and (all(map(str.isdecimal, labels)) or max(map(len, graphs)) >= 10):
+        raise ValueError(
+            f"{records[0].place}: no label repeats, so they may be the nodes' names; say which "
+            'with node_label="label", node_label="degree" or another attribute'
+        )
+
+
+def _is_as_networkx_writes(labels: dict[Any, str]) -> bool:
+    return list(labels) == list(range(len(set(labels.values()))))

@@ -72,19 +72,16 @@ def read_graphs(
     records: Iterable[Record] = (record for file in files for record in _records(file, smiles))
     if node_label is None and all(_suffix(file) == ".gml" for file in files):
         records = list(records)
-        _formats.drop_node_names([record.graph for record in records])
+        _formats.drop_node_names(records)
     targets = _Targets(target)
     graphs = convert(map(targets.take, records), options, targets.places.__getitem__, progress)
     return Dataset(graphs, targets.array(), paths[0].resolve().name.partition(".")[0])
 
 
 def _read_tu(path: Path, target: object, options: Options) -> Dataset:
+    if target is not None:
+        raise ValueError(f"{path} is a TU dataset, whose targets have no names to choose")
     data = read_tu(path)
-    labels_differ = options.node_label not in (None, "label", "degree")
-    if target is not None or labels_differ or options.edge_label or options.node_features:
-        raise ValueError(
-            f"{path} is a TU dataset, whose targets and labels have no names to choose"
-        )
     data.graphs = convert(data.graphs, options, "graph {}".format, progress=False)
     return data
 
@@ -119,7 +116,7 @@ def _records(path: Path, smiles: Key | None) -> Iterator[Record]:
     elif suffix == ".graphml":
         records = _formats.read_graphml(name, content)
     else:
-        records = read_table(name, decode(name, content), smiles, is_smi=suffix.startswith(".smi"))
+        records = read_table(name, decode(name, content), suffix, smiles)
     if (first := next(records, None)) is None:
         raise ValueError(f"{name} holds no graphs")
     yield first
@@ -130,6 +127,8 @@ class _Targets:
     """Keeps each record's place and target as it goes by, and not its bulky molecule."""
 
     def __init__(self, target: Key | Sequence[Key] | None) -> None:
+        if target == []:
+            raise ValueError("target lists no columns")
         self._target = target
         self._as_matrix = isinstance(target, Sequence) and not isinstance(target, str)
         wanted: Any = target if self._as_matrix else ["target" if target is None else target]
@@ -143,7 +142,9 @@ class _Targets:
         self.places.append(place)
         for name, cells in self._cells.items():
             key = find_key(name, fields, place)
-            cells.append(Cell(place, None if key is None else fields[key]))
+            if isinstance(value := None if key is None else fields[key], ValueError):
+                raise ValueError(f"{place}: {value}")
+            cells.append(Cell(place, value))
             if key is not None:
                 self._found.add(name)
         if len(self.places) == 1:

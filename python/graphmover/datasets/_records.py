@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Key = str | int  # A column's name, or its position from 0.
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan"}
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
 _INTEGER = re.compile(r"[-+]?\d{1,18}", re.ASCII)
 _FORMATTED = re.compile(r"\W{0,3}\d[\d.,'\s]*\W?")  # Such as 1.234,5 and 12%.
@@ -50,18 +50,22 @@ def find_key(wanted: Key, keys: Iterable[Any], place: str) -> Any:
 def target_column(name: Key, cells: Sequence[Cell]) -> NDArray[Any]:
     """Return integers, reals or strings. A missing real is NaN; a missing string is an error."""
     texts = ["" if cell.value is None else str(cell.value).strip() for cell in cells]
+    texts = [text.replace("\N{MINUS SIGN}", "-") for text in texts]
     if all(map(_INTEGER.fullmatch, texts)):
         return np.array(list(map(int, texts)), np.int64)
     missing = [text.lower() in _MISSING for text in texts]
     words = [k for k, text in enumerate(texts) if not (missing[k] or _NUMBER.fullmatch(text))]
     if words:
+        reals = any(_NUMBER.fullmatch(text) and not _INTEGER.fullmatch(text) for text in texts)
         mostly_numbers = 2 * len(words) < missing.count(False)
-        if mostly_numbers or all(_FORMATTED.fullmatch(texts[k]) for k in words):
+        if reals or mostly_numbers or all(_FORMATTED.fullmatch(texts[k]) for k in words):
             place, text = cells[words[0]].place, texts[words[0]]
             raise ValueError(f"{place}: its {name!r} is {text[:40]!r}, which is not a plain number")
-        if "" in texts:
-            raise ValueError(f"{cells[texts.index('')].place}: its {name!r} is missing")
-        return np.array(texts)
+        if any(missing):
+            raise ValueError(f"{cells[missing.index(True)].place}: its {name!r} is missing")
+        # Active and active are one class, as first spelled; A and a may well be two.
+        first: dict[str, str] = {}
+        return np.array([first.setdefault(t.casefold() if t[1:] else t, t) for t in texts])
     _check_decimal_commas(name, cells, texts)
     pairs = zip(texts, missing, strict=True)
     return np.array([math.nan if gap else float(text.replace(",", ".")) for text, gap in pairs])

@@ -11,56 +11,42 @@ from typing import Any, NamedTuple
 from ..convert import parse_smiles
 from ._records import Key, Record, find_key, plain_name
 
-_LINES_SEARCHED = 100
+_LINES_SEARCHED, _ROWS_TRIED = 100, 10
 
 
 class _Layout(NamedTuple):
     separator: str
     first_line: int  # Of the molecules, from 0.
-    header: list[str] | None
+    header: list[str]
     column: int  # Of the SMILES.
 
 
-def read_table(name: str, text: str, smiles: Key | None, *, is_smi: bool) -> Iterator[Record]:
+def read_table(name: str, text: str, suffix: str, smiles: Key | None) -> Iterator[Record]:
     """A row's fields go by the header's names, or without one by position."""
-    lines = list(io.StringIO(text))
+    lines, is_smi = list(io.StringIO(text)), suffix.startswith(".smi")
     if is_smi:
         lines = ["" if line.startswith("#") else line.strip(" ") for line in lines]
-    separators = ("\t" if "\t" in text else " ") if is_smi else ",;\t|"
-    if isinstance(smiles, int):
-        layout = _headerless(lines, separators, smiles)
-    elif found := _find_header(name, lines, separators, smiles):
-        layout = found
-    elif is_smi and smiles is None:
-        layout = _headerless(lines, separators, 0)
-    else:
-        first = next((line.strip() for line in lines if line.strip()), "")
-        raise ValueError(
-            f"{name} has no column named {smiles or 'SMILES'!r}; it starts {first[:100]!r}. Name "
-            "the column with smiles=, or give its position from 0 if there is no header"
-        )
-    header = layout.header or []
-    names = _unique(header)
+    separators = ",;\t|" + " " * ((is_smi or suffix == ".txt") and "\t" not in text)
+    layout = _find_layout(name, lines, separators, smiles, is_smi=is_smi)
+    names, width = _unique(layout.header), len(layout.header)
     for number, cells in _rows(name, lines, layout.separator, layout.first_line):
-        place = f"{name}, line {number}"
-        # A .smi file's last column is a name, which may hold spaces.
-        if header and any(cells[len(header) :]) and not (is_smi and _ends_in_name(header)):
-            raise ValueError(f"{place}: it has {len(cells)} cells, but the header {len(header)}")
-        cells += [""] * (max(len(header), layout.column + 1) - len(cells))
-        fields: dict[Any, str] = dict(zip(names, cells, strict=False))
-        yield Record(place, cells[layout.column], fields if header else dict(enumerate(cells)))
-
-
-def _ends_in_name(header: list[str]) -> bool:
-    return plain_name(header[-1]) in ("name", "title")
+        place, width = f"{name}, line {number}", width or len(cells)
+        if layout.separator == " " and names and plain_name(names[-1]) in ("name", "title"):
+            cells[width - 1 :] = [" ".join(cells[width - 1 :])]
+        if names and any(cells[width:]):
+            raise ValueError(f"{place}: it has {len(cells)} cells, but the header {width}")
+        ragged = layout.separator == " " and not names and len(cells) != width
+        cells += [""] * (max(width, layout.column + 1) - len(cells))
+        fields: dict[Any, Any] = dict(zip(names or range(len(cells)), cells, strict=False))
+        if ragged:  # As names with spaces make them. It matters only if a target is read.
+            fields = dict.fromkeys(fields, ValueError("its columns differ from the first row's"))
+        yield Record(place, cells[layout.column], fields)
 
 
 def _unique(header: list[str]) -> list[str]:
     """Pad repeated names with spaces, so that asking for one is ambiguous."""
     counts = Counter(header)
-    return [
-        name + " " * (k + 1) if name and counts[name] > 1 else name for k, name in enumerate(header)
-    ]
+    return [name + " " * (k + 1) * bool(name and counts[name] > 1) for k, name in enumerate(header)]
 
 
 def _rows(
@@ -69,10 +55,11 @@ def _rows(
     """Yield each row that is not empty, with its line number."""
     rest = map(lines.__getitem__, range(start, len(lines)))
     reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    number = start + 1
     try:
-        number = start + 1
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
+            # In a table of one column, pandas writes "" for a missing value.
+            if any(cells := [cell.strip() for cell in row]) or lines[number - 1].strip() == '""':
                 yield number, cells
             number = start + reader.line_num + 1
     except csv.Error as error:
@@ -86,31 +73,54 @@ def _cells(line: str, separator: str) -> list[str]:
         return []
 
 
-def _headerless(lines: list[str], separators: str, column: int) -> _Layout:
-    first = next(filter(str.strip, lines), "")
-    return _Layout(max(separators, key=lambda s: len(_cells(first, s))), 0, None, column)
+def _has_molecule(line: str, layout: _Layout) -> bool:
+    try:
+        return bool(parse_smiles(_cells(line, layout.separator)[layout.column]))
+    except (ValueError, IndexError):
+        return False
 
 
-def _find_header(
-    name: str, lines: list[str], separators: str, smiles: str | None
-) -> _Layout | None:
-    """A title may mention SMILES too, so prefer a row that has a molecule under it."""
+def _find_layout(
+    name: str, lines: list[str], separators: str, smiles: Key | None, *, is_smi: bool
+) -> _Layout:
+    """Of the ways to read the first rows, take the one that finds the most molecules."""
     filled = [k for k, line in enumerate(lines[:_LINES_SEARCHED]) if line.strip(" \n" + separators)]
-    candidates = []
-    for k, below in zip(filled, [*filled[1:], None], strict=False):
-        for separator in sorted(separators, key=lambda s: -len(_cells(lines[k], s))):
-            header = _cells(lines[k], separator)
-            columns = _smiles_columns(name, header, smiles)
-            row = [] if below is None else _cells(lines[below], separator)
-            valid = [column for column in columns if _is_molecule(row[column : column + 1])]
-            if len(valid) > 1:
-                choices = ", ".join(repr(header[column]) for column in valid)
-                raise ValueError(f"{name} has SMILES under {choices}; choose one with smiles=")
-            if valid:
-                return _Layout(separator, k + 1, header, valid[0])
-            candidates += [_Layout(separator, k + 1, header, column) for column in columns]
-    # The first molecule is bad. The shortest name is the likeliest header, and reading says why.
-    return min(candidates, key=lambda c: len((c.header or [])[c.column]), default=None)
+    first = lines[filled[0]] if filled else ""
+    column = smiles if isinstance(smiles, int) else 0
+    layouts = [_Layout(separator, 0, [], column) for separator in separators]
+    if not (isinstance(smiles, int) or (is_smi and any(_has_molecule(first, x) for x in layouts))):
+        layouts = _headers(name, lines, filled, separators, smiles) or layouts * is_smi
+    if not layouts:
+        raise ValueError(
+            f"{name} has no column named {smiles or 'SMILES'!r}; it starts {first.strip()[:80]!r}. "
+            "Name the column with smiles=, or give its position from 0 if there is no header"
+        )
+    rows = [lines[k] for k in filled if k >= layouts[0].first_line][:_ROWS_TRIED]
+    molecules = [sum(_has_molecule(row, layout) for row in rows) for layout in layouts]
+    widths = [len(layout.header or _cells(first, layout.separator)) for layout in layouts]
+    best = layouts[max(range(len(layouts)), key=lambda k: (molecules[k], widths[k]))]
+    rivals = [x for x, n in zip(layouts, molecules, strict=True) if n and x[0] == best.separator]
+    if len(rivals) > 1:
+        choices = ", ".join(repr(x.header[x.column]) for x in rivals)
+        raise ValueError(f"{name} has SMILES under {choices}; choose one with smiles=")
+    return best
+
+
+def _headers(
+    name: str, lines: list[str], filled: list[int], separators: str, smiles: str | None
+) -> list[_Layout]:
+    """Titles may mention SMILES too, so the header is the last such line above any molecule."""
+    found: list[_Layout] = []
+    for k in filled:
+        if any(_has_molecule(lines[k], layout) for layout in found):
+            break
+        headers = [(separator, _cells(lines[k], separator)) for separator in separators]
+        found = [
+            _Layout(separator, k + 1, header, column)
+            for separator, header in headers
+            for column in _smiles_columns(name, header, smiles)
+        ] or found
+    return found
 
 
 def _smiles_columns(name: str, header: list[str], smiles: str | None) -> list[int]:
@@ -118,10 +128,3 @@ def _smiles_columns(name: str, header: list[str], smiles: str | None) -> list[in
     if (exact := find_key(smiles or "smiles", names, name)) is not None:
         return [names.index(exact)]
     return [] if smiles else [k for k, cell in enumerate(header) if "smiles" in cell.lower()]
-
-
-def _is_molecule(cell: list[str]) -> bool:
-    try:
-        return bool(cell and parse_smiles(cell[0]))
-    except ValueError:
-        return False

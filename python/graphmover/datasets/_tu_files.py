@@ -99,6 +99,8 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _File:
     if info.flag_bits & 1:
         raise ValueError(f"{archive.filename} is encrypted; unpack it first")
     path = PurePath(info.filename.replace("\\", "/").lstrip("/"))
+    if info.header_offset < 0:  # Which zipfile would report as the system's fault.
+        raise zipfile.BadZipFile(f"{info.filename} lies outside it")
     return _File(path, info.file_size, lambda: archive.read(info))
 
 

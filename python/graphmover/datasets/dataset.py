@@ -51,7 +51,7 @@ class Dataset:
         if self.target is not None and self.target.dtype.kind in "fO":
             facts.append("with targets")
         elif self.target is not None:
-            facts.append(f"{len(np.unique(self.target, axis=0)):,} distinct targets")
+            facts.append(count_of(len(np.unique(self.target, axis=0)), "distinct target"))
         return f"<Dataset{' ' + self.name if self.name else ''}: {', '.join(facts)}>"
 
     def __getstate__(self) -> dict[str, Any]:

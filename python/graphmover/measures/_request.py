@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from .._batch import check_all_or_none_labelled, pack
 from .._checks import check_float_type
 from .._jobs import Runner
-from .._matrix_file import PathLike, writing
+from .._matrix_file import PathLike, output_path, writing
 from ..convert import graph_list
 from ..graph import Graph
 from ._embedded import Recipe
@@ -68,10 +67,9 @@ class Request:
         return Tiling(recipe, gamma, self.dtype, rows, cols)
 
     def to_file(self, out: PathLike, compute: Computer | None = None) -> NDArray[Any]:
-        if not isinstance(out, str | os.PathLike):
-            raise TypeError(f"out must be the path of a .npy file, not {type(out).__name__}")
-        with writing(out, (len(self.rows), len(self.cols)), self.dtype) as file:
+        path = output_path(out)
+        with writing(path, (len(self.rows), len(self.cols)), self.dtype) as file:
             title, compute = type(self.measure).__name__, compute or locally(self.runner)
             fill(file, self.tiling(merge=True), compute, title, self.runner.progress)
-        matrix: NDArray[Any] = np.load(os.path.expanduser(out), mmap_mode="r")
+        matrix: NDArray[Any] = np.load(path, mmap_mode="r")
         return matrix

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._batch import Batch
+from .._checks import numbered_as
 from .._jobs import Runner
 from .._progress import ProgressBar
 from ..graph import Graph
@@ -56,7 +56,8 @@ class Axis(NamedTuple):
             for start in range(0, len(graphs), size):
                 items = axis.originals[start : start + size].copy()
                 # Embedding now also finds any bad graph before hours of work.
-                embedded = _embed(quiet, recipe, graphs[start : start + size], start)
+                with numbered_as(items):
+                    embedded = recipe.embed(quiet, graphs[start : start + size])
                 packed = embedded.batch, embedded.features
                 for item, key in enumerate(embedded.keys() if merge else [], start):
                     axis.originals[item] = first_with.setdefault(key, item)
@@ -66,14 +67,6 @@ class Axis(NamedTuple):
                     axis.blocks.append(Block(kept, *packed))
                 bar.update(start + len(items), len(graphs))
         return axis
-
-
-def _embed(runner: Runner, recipe: Recipe, graphs: list[Graph], first: int) -> Embedded:
-    try:
-        return recipe.embed(runner, graphs)
-    except ValueError as error:  # It counts the graphs from this block's first.
-        text = re.sub(r"(?<=graph )\d+", lambda number: str(first + int(number[0])), str(error))
-        raise ValueError(text) from None
 
 
 @dataclass(frozen=True)

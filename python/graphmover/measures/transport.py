@@ -10,6 +10,7 @@ import numpy as np
 
 from .._checks import check_choice, check_flag, check_positive, check_real
 from .._features import Scaler
+from .._jobs import Runner
 from ..convert import graph_list
 from ..graph import Graph
 from ._embedded import Embedded, Matrix, Recipe
@@ -40,9 +41,9 @@ class TransportMeasure(Measure):
             return None
         return check_positive("gamma", self.gamma)
 
-    def _embed_reference(self, graphs: list[Graph]) -> Embedded:
-        self._fixed_gamma()  # Fail now, not after the distances.
-        return super()._embed_reference(graphs)
+    def _runner(self) -> Runner:
+        self._fixed_gamma()  # Every job starts here, so a bad gamma fails before the distances.
+        return super()._runner()
 
     def _gamma(self, fitted: Callable[[], Embedded], values: Matrix | None) -> float:
         return self._fixed_gamma() or 1 / (fitted().median(self._runner(), values) or 1)

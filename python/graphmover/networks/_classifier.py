@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import check_choice, check_flag, check_integer, check_positive, check_real
 from .._jobs import Runner
 from .._labelled import Labelled
-from ..convert import graph_list
+from ..convert import Options, graph_list
+from ..datasets import Dataset
 from ..graph import Graph
 from ._inputs import NODE_INPUTS, Inputs
 from ._model import RECORD, Model
@@ -120,7 +121,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         After Ctrl-C or divergence the classifier holds the last whole epoch, if there was one.
         """
         settings, runner = self._training_settings(), Runner.of(self.n_jobs, self.progress)
-        training = Labelled.of("X", X, y, self.progress)
+        training = Labelled.of("X", self._graphs(X), y)
         warm = check_flag("warm_start", self.warm_start) and hasattr(self, "_model")
         classes = self.classes_ if warm else np.unique(training.y)
         if warm and self.standardize and len(np.unique(training.y)) < len(classes):
@@ -165,7 +166,7 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
 
     def fit_transform(self, X: Iterable[Any], y: ArrayLike, **keywords: Any) -> NDArray[np.float64]:
         """Return ``fit(X, y).transform(X)``."""
-        graphs = graph_list("X", X, self.progress)
+        graphs = self._graphs(X)
         return self.fit(graphs, y, **keywords).transform(graphs)
 
     @property
@@ -173,11 +174,14 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         check_is_fitted(self)
         return self._model.epochs
 
+    def _graphs(self, X: Iterable[Any]) -> list[Graph]:
+        """Convert as the command line did for this model, unless that has been done."""
+        done = isinstance(X, list | Dataset) and all(isinstance(item, Graph) for item in X)
+        return graph_list("X", X, self.progress, Options(**{} if done else self._reading))
+
     def _outputs(self, X: Iterable[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         check_is_fitted(self)
-        return self._model.predict(
-            Runner.of(self.n_jobs, self.progress), graph_list("X", X, self.progress)
-        )
+        return self._model.predict(Runner.of(self.n_jobs, self.progress), self._graphs(X))
 
     def _training_settings(self) -> dict[str, Any]:
         norm, stopping = self.max_gradient_norm, check_flag("early_stopping", self.early_stopping)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 _FORMAT = 1
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError
 
 
 class Stored(GraphEstimator):
@@ -66,7 +67,7 @@ class Stored(GraphEstimator):
             self.history_ = {name: np.array(v, float) for name, v in header["history"].items()}
             self._model, self._reading = Model.described(header["model"]), dict(header["reading"])
             load_arrays(path, self._model.arrays)
-        except (ValueError, TypeError, LookupError, AttributeError, RuntimeError) as error:
+        except _DAMAGE as error:
             cause = error if isinstance(error, ValueError) else "its description is damaged"
             raise ValueError(f"cannot load {path} as a {cls.__name__}: {cause}") from error
         return self

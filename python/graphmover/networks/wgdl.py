@@ -33,6 +33,9 @@ class Dictionary(NamedTuple):
     labels: list[Label]
     """The label or the degree that each one-hot column stands for."""
 
+    def __repr__(self) -> str:
+        return "<Dictionary: {} keys of {} nodes with {} inputs>".format(*self.features.shape)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class WGDLClassifier(NetworkClassifier):

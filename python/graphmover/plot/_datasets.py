@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 from .._checks import real_array
 from .._extension import call
 from ..measures._embedded import Matrix
-from ._canvas import INK, Axes, axes, colours, text
+from ._canvas import FAINT, INK, Axes, axes, colours, text
 from ._layout import project
 
 MAX_DRAWN_GRAPHS = 20_000
@@ -60,12 +60,15 @@ def heat_map(ax: Axes, matrix: NDArray[Any], classes: NDArray[Any] | None, top: 
 def embedding(D: ArrayLike, y: ArrayLike | None = None, *, ax: Axes = None) -> Axes:
     """Draw a 2-D map of the graphs from their distances, by classical scaling, coloured by y."""
     matrix, target = _checked(D, y)
+    if matrix.diagonal().mean() > matrix.mean():
+        raise ValueError("D must hold distances, but its large diagonal is a kernel's")
     points, ax = project((matrix + matrix.T) / 2), axes(ax, 6.5, 5)
     style = {"s": np.clip(6000 / len(points), 4, 35), "alpha": 0.8, "linewidth": 0}
     if target is None:
         ax.scatter(*points.T, color=INK, **style)
     elif _is_real(target):
         ax.figure.colorbar(ax.scatter(*points.T, c=target, **style), ax=ax, label="target")
+        ax.scatter(*points[np.isnan(target)].T, color=FAINT, **style)
     else:
         palette = colours(np.unique(target).tolist())
         order = np.random.RandomState(0).permutation(len(points))  # So that no class hides another.
@@ -90,7 +93,7 @@ def _checked(D: ArrayLike, y: ArrayLike | None) -> tuple[Matrix, NDArray[Any] | 
         raise ValueError("D must be finite")
     if target is not None and target.shape != shape[:1]:
         raise ValueError(f"y must have one value for each of {shape[0]} graphs, not {target.shape}")
-    return matrix, target
+    return matrix, target.astype(str) if target is not None and target.dtype == object else target
 
 
 def _is_real(target: NDArray[Any]) -> bool:

@@ -11,7 +11,7 @@ from ..measures._embedded import Matrix
 from ._canvas import INK, Axes, lines, text
 from ._layout import ATOM, BOND_ORDERS, is_molecule
 
-_MOST_NAMED = 60
+_MOST_NAMED, _LONGEST_NAME = 60, 4
 _ELEMENT_COLOURS = {"N": "#1c4fd8", "O": "#d62728", "S": "#a88400", "P": "#e8590c"}
 _ELEMENT_COLOURS |= dict.fromkeys(["F", "Cl", "Br", "I"], "#2b8a3e")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -37,7 +37,13 @@ def draw(ax: Axes, graph: Graph, points: Matrix, palette: dict[Any, Any]) -> Non
         if u == v:
             ax.scatter(*points[u] + [0, 0.12], s=300, facecolor="none", edgecolor=INK, zorder=2)
         elif graph.directed:
-            arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 0, "shrinkB": 9}
+            arrow = {
+                "arrowstyle": "-|>",
+                "color": INK,
+                "linewidth": 0,
+                "shrinkB": 8,
+                "mutation_scale": 18,
+            }
             ax.annotate("", points[v], points[u], arrowprops=arrow)
     draw_nodes(ax, points, labels_of(graph), palette, named=graph.n_nodes <= _MOST_NAMED)
 
@@ -48,6 +54,11 @@ def draw_nodes(
     size, font = (260, 8) if len(labels) <= _MOST_NAMED / 2 else (130, 6)
     fills = [palette[label] for label in labels]
     ax.scatter(*points.T, size if named else 25, fills, edgecolor=INK, linewidth=0.5, zorder=3)
+    if named and any(len(str(label)) > _LONGEST_NAME for label in labels):
+        marks = [ax.scatter([], [], color=colour) for colour in palette.values()]
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 7}
+        ax.add_artist(ax.legend(marks, list(map(text, palette)), **place)).set_clip_on(False)
+        return
     for point, label in zip(points, labels if named else (), strict=False):
         ax.text(*point, text(label), ha="center", va="center_baseline", size=font, zorder=4)
 

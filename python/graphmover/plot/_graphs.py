@@ -12,7 +12,7 @@ from ..graph import Graph
 from ..measures._embedded import Matrix
 from ..measures._measure import check_height
 from ..measures.transport import TransportMeasure, measure_or_default
-from ._canvas import ACCENT, INK, Axes, axes, bare, colours, lines
+from ._canvas import ACCENT, INK, Axes, axes, bare, colours, lines, text
 from ._drawing import draw, draw_nodes, labels_of
 from ._layout import layout
 
@@ -20,11 +20,16 @@ MAX_TREE_NODES = 2000
 _FREE = "#74a9cf"
 
 
-def graph(g: Any, *, ax: Axes = None) -> Axes:
-    """Draw a graph, in any form that `as_graphs` takes, with its labels or else its degrees."""
+def graph(g: Any, *, numbers: bool = False, ax: Axes = None) -> Axes:
+    """Draw a graph, in any form that `as_graphs` takes, with its labels or else its degrees.
+
+    With ``numbers`` each node shows its position, which `subtree` and a match's arrays go by.
+    """
     (g,) = graph_list("[g]", [g])
     points, ax = layout(g), axes(ax, 5, 4)
     draw(ax, g, points, colours(labels_of(g), pale=True))
+    for node, point in enumerate(points if numbers else ()):
+        ax.annotate(str(node), point, (7, 7), textcoords="offset points", color=ACCENT, size=8)
     bare(ax)
     return ax
 
@@ -79,8 +84,14 @@ def _draw_plan(ax: Axes, plan: Matrix, cost: Matrix, left: Matrix, right: Matrix
     lines(ax, segments, colors=tints, linewidths=0.2 + 2 * mass, zorder=0)
 
 
-def subtree(g: Any, node: int, h: int = 2, *, ax: Axes = None) -> Axes:
-    """Draw the Weisfeiler-Lehman tree of a node: every walk of up to ``h`` steps from it."""
+def subtree(g: Any, node: Any, h: int = 2, *, ax: Axes = None) -> Axes:
+    """Draw the Weisfeiler-Lehman tree of a node: every walk of up to ``h`` steps from it.
+
+    ``node`` is a position from 0, as ``plot.graph(g, numbers=True)`` shows, or a networkx node.
+    """
+    name = node
+    if hasattr(g, "adjacency") and node in g:
+        node = list(g).index(node)
     (g,) = graph_list("[g]", [g])
     root = check_integer("node", node, 0, g.n_nodes - 1)
     nodes, parents, depths = _unfold(g, root, check_height(h))
@@ -98,7 +109,7 @@ def subtree(g: Any, node: int, h: int = 2, *, ax: Axes = None) -> Axes:
     lines(ax, np.stack([points, points[parents]], axis=1), color=INK, linewidth=1)
     shown = [labels[v] for v in nodes]
     draw_nodes(ax, points, shown, colours(labels, pale=True), named=leaves[0] <= 60)
-    ax.set_title(f"The tree of node {root}, to height {h}")
+    ax.set_title(f"The tree of node {text(name)}, to height {h}")
     bare(ax, 0.1)
     ax.set_aspect("auto")
     return ax
