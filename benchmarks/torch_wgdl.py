@@ -85,7 +85,7 @@ class TorchWGDL:
         x = (torch.cat([sample.aggregated_input for sample in samples]) @ self.encoder[0]).relu_()
         for weight in self.encoder[1:]:
             x = SymmetricProduct.apply(matrix, x @ weight).relu_()
-        return list(x.split(sizes))
+        return list(bounded(x).split(sizes))
 
     def encode_keys(self) -> Tensor:
         triangles, n = self.p["keys.adjacency"], self.model.design["Dictionary"]["KeyNodes"]
@@ -95,7 +95,7 @@ class TorchWGDL:
         x = (matrix @ self.p["keys.features"].view(len(upper), n, -1) @ self.follower[0]).relu_()
         for weight in self.follower[1:]:
             x = (matrix @ (x @ weight)).relu_()
-        return x
+        return bounded(x)
 
     def sinkhorn(self, costs: Tensor, a: Tensor) -> Tensor:
         """Solve a stack of problems whose rows have the weights a, of shape (problems, n, 1)."""
@@ -170,3 +170,7 @@ class TorchWGDL:
 def squared_distances(x: Tensor, y: Tensor) -> Tensor:
     products = torch.einsum("...nd,...md->...nm", -2 * x, y)
     return products + x.square().sum(-1)[..., None] + y.square().sum(-1)[..., None, :]
+
+
+def bounded(x: Tensor) -> Tensor:
+    return x * (1 + x.square().sum(-1, keepdim=True)).rsqrt()

@@ -111,7 +111,8 @@ def network(step: str, *, peer: bool) -> Prepare:
         samples = list(map(twin.convert, graphs))
         if step == "epoch":
             return lambda: twin.epoch(samples, torch.from_numpy(y))
-        return torch.inference_mode()(lambda: twin.predict_proba(samples))
+        predict: Peer = torch.inference_mode()(lambda: twin.predict_proba(samples))
+        return predict
 
     return prepare
 

@@ -42,6 +42,8 @@ def loss_and_gradients(model, arrays, graphs, y, weights):
             x = activate(linear(p, f"{prefix}.{depth}", scale * (adjacency @ x + x)))
             if kind == "GINClassifier":
                 x = activate(linear(p, f"{prefix}.{depth}.outer", x))
+        if getattr(model, "bound_points", False):
+            x /= jnp.sqrt(1 + (x * x).sum(-1, keepdims=True))
         return x
 
     def transport(M, allowed=True):

@@ -112,6 +112,24 @@ func (a aggregation[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]
 	return p.Graph.Aggregate(p, a.depth, a.scale, x)
 }
 
+// A bounder maps each row x to x / sqrt(1 + |x|²), which lies inside the unit ball.
+type bounder[T Real] struct{}
+
+// Forward implements [Layer].
+func (bounder[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
+	y, factors := p.Matrix(x.Rows, x.Cols), p.Matrix(1, x.Rows).Data
+	for i := range factors {
+		factors[i] = T(1 / math.Sqrt(1+float64(p.Dot(x.Row(i), x.Row(i)))))
+		p.Scale(y.Row(i), x.Row(i), factors[i])
+	}
+	return y, func(dy Matrix[T]) Matrix[T] {
+		for i, factor := range factors {
+			p.Mix(dy.Row(i), y.Row(i), factor, -factor*p.Dot(dy.Row(i), y.Row(i)))
+		}
+		return dy
+	}
+}
+
 // A standardiser gives each column mean 0 and variance 1: over the batch in
 // training, and otherwise by the statistics that [Model.calibrate] has stored.
 type standardiser[T Real] struct {

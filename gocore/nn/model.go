@@ -24,6 +24,9 @@ type Architecture struct {
 	Slope float64
 	// AdjacencyScale multiplies adjacency + identity.
 	AdjacencyScale float64
+	// BoundPoints draws the encoder's points into the unit ball. A head that standardises
+	// is blind to scale, so nothing else stops learned keys from growing without end.
+	BoundPoints bool
 	// Standardise makes the head standardise the readout's vector.
 	Standardise bool
 	// Centre makes it first subtract each vector's own mean. Distances to similar
@@ -47,6 +50,9 @@ func NewEncoder[T Real](ps *Parameters[T], prefix string, kind Kind, a Architect
 			encoder = append(encoder, linear, aggregate, rectify)
 		}
 		in = out
+	}
+	if a.BoundPoints {
+		encoder = append(encoder, bounder[T]{})
 	}
 	return encoder
 }

@@ -55,13 +55,15 @@ class WGDLClassifier(NetworkClassifier):
         How a key is filled from a smaller graph. From a larger one it takes a connected part.
     clamp_keys : bool, default=True
         Whether the keys' adjacency and one-hot features stay from 0 to 1.
+    bound_points : bool, default=True
+        Whether each encoded node x becomes ``x / sqrt(1 + |x|²)``, which keeps the costs below 2.
     lam : float, default=20.0
         The paper's lambda: one over the weight of the entropy. 0 is its "No_OT" ablation.
     sinkhorn_iterations : int, default=10
         Gradients flow through all of them.
     momentum : float, default=0.9
         Of the keys' encoder.
-    beta : float, default=1.0
+    beta : float, default=0.1
         The weight of the WD loss. 0 is the paper's "No_WD" ablation.
     wd_loss : {"bounded", "paper"}, default="bounded"
         "paper" rewards the ratio r of distances between and within classes. "bounded"
@@ -85,10 +87,11 @@ class WGDLClassifier(NetworkClassifier):
     key_size_ratio: float = 1.0
     key_resize: str = "repeat"
     clamp_keys: bool = True
+    bound_points: bool = True
     lam: float = 20.0
     sinkhorn_iterations: int = 10
     momentum: float = 0.9
-    beta: float = 1.0
+    beta: float = 0.1
     wd_loss: str = "bounded"
 
     PAPER: ClassVar[Mapping[str, Any]] = MappingProxyType(
@@ -99,7 +102,9 @@ class WGDLClassifier(NetworkClassifier):
             "scale_adjacency": False,
             "standardize": False,
             "clamp_keys": False,
+            "bound_points": False,
             "lam": 1.0,
+            "beta": 1.0,
             "momentum": 0.999,
             "wd_loss": "paper",
         }
@@ -143,4 +148,4 @@ class WGDLClassifier(NetworkClassifier):
             "SelfPairs": paper,
         }
         design = super()._design(inputs, n_classes)
-        return design | {"Dictionary": dictionary, "Centre": design["Standardise"]}
+        return design | {"Dictionary": dictionary, "BoundPoints": check_flag("bound_points", self.bound_points), "Centre": design["Standardise"]}
