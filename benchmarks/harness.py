@@ -21,9 +21,10 @@ def race(*contestants: Callable[[], object], patience: float = 4.0) -> list[floa
     for _ in range(ROUNDS):
         for k, contestant in enumerate(contestants):
             time.sleep(0.02)  # Lets the last contestant's threads stop spinning.
-            before = time.perf_counter()
-            contestant()
-            best[k] = min(best[k], time.perf_counter() - before)
+            turn = time.perf_counter()
+            while (before := time.perf_counter()) - turn < 0.005:  # A quick call warms the caches.
+                contestant()
+                best[k] = min(best[k], time.perf_counter() - before)
         if time.perf_counter() - start > patience:
             break
     return best

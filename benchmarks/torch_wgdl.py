@@ -50,6 +50,7 @@ class TorchWGDL:
     def __init__(self, classifier: gm.WGDLClassifier) -> None:
         self.settings, self.model = classifier, classifier._model
         arrays = {k: torch.tensor(v) for k, v in self.model.arrays.items() if "adam" not in k}
+        self.known_keys: Tensor | None = None  # Kept between predictions, as ours are.
         self.p, self.scale = arrays, self.model.design["AdjacencyScale"]
         self.encoder, self.follower = (
             [arrays[f"{prefix}.{depth}.weight"] for depth in range(3)]
@@ -147,6 +148,7 @@ class TorchWGDL:
         return cross_entropy - self.settings.beta * self.discriminant(keys)
 
     def epoch(self, samples: Sequence[Sample], y: Tensor) -> Tensor:
+        self.known_keys = None
         steps = -(-len(samples) // self.settings.batch_size)
         for batch in torch.randperm(len(samples)).tensor_split(steps):
             self.optimiser.zero_grad()
@@ -161,7 +163,8 @@ class TorchWGDL:
         return loss
 
     def predict_proba(self, samples: Sequence[Sample]) -> Tensor:
-        keys, order = self.encode_keys(), np.argsort([len(s.row_sizes) for s in samples])
+        keys = self.known_keys = self.encode_keys() if self.known_keys is None else self.known_keys
+        order = np.argsort([len(s.row_sizes) for s in samples])
         batches = np.array_split(order, -(-len(samples) // 64))
         logits = [self.logits([samples[k] for k in batch], keys, False) for batch in batches]
         return torch.cat(logits)[np.argsort(order)].softmax(1)

@@ -138,7 +138,7 @@ def on_files(write: Callable[[Graphs, Path], Path], read: Callable[[Path], objec
 
 
 def write_table(graphs: Graphs, folder: Path) -> Path:
-    rows = (f"{DRUGS[k % len(DRUGS)]}{'C' * (k // len(DRUGS) % 9)},1\n" for k in range(len(graphs)))
+    rows = (f"{'C' * (k // len(DRUGS) % 9)}{DRUGS[k % len(DRUGS)]},1\n" for k in range(len(graphs)))
     (folder / "a.csv").write_text("smiles,target\n" + "".join(rows))
     return folder / "a.csv"
 

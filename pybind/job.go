@@ -23,17 +23,35 @@ type task struct {
 // tasks maps the job numbers, which Python picks, to *task.
 var tasks sync.Map
 
-// start runs f as a job. Only Finish forgets it.
+// Waking a thread for a job costs more than a small job does, so one that looks
+// small gets this long on the caller's thread, where Ctrl-C cannot reach it.
+const inlineTime = 5 * time.Millisecond
+
+// start runs f as a job. Only Finish forgets it. Negative workers say that the
+// job looks small, and that it may be started again if it turns out not to be.
 func start(job int64, workers int, f func(context.Context, work.Pool) (blob, error)) bool {
-	ctx, cancel := context.WithCancel(context.Background())
-	t := &task{cancel: cancel, finished: make(chan struct{})}
-	tasks.Store(job, t)
-	go func() {
-		defer close(t.finished)
+	t := &task{finished: make(chan struct{})}
+	run := func(ctx context.Context, workers int) {
 		t.err = work.Recover(func() (err error) {
 			t.result, err = f(ctx, work.Pool{Workers: workers, Progress: &t.progress})
 			return err
 		})
+	}
+	tasks.Store(job, t)
+	if workers < 0 {
+		var ctx context.Context
+		ctx, t.cancel = context.WithTimeout(context.Background(), inlineTime)
+		if run(ctx, 1); t.err == nil || ctx.Err() == nil {
+			close(t.finished)
+			return true
+		}
+		t.progress, workers = work.Progress{}, -workers
+	}
+	var ctx context.Context
+	ctx, t.cancel = context.WithCancel(context.Background())
+	go func() {
+		defer close(t.finished)
+		run(ctx, workers)
 	}()
 	return true
 }

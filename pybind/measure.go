@@ -106,6 +106,9 @@ func Match(job int64, workers int, specText string, graphs int64, names string) 
 // Exponentiate turns distances into exp(-gamma * distance), in place.
 func Exponentiate(job int64, workers int, distances int64, gamma float64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
+		if workers < 0 { // Starting again would apply it twice.
+			ctx = context.WithoutCancel(ctx)
+		}
 		return nil, pairwise.Exponentiate(ctx, pool, view[float64](distances), gamma)
 	})
 }

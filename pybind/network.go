@@ -121,26 +121,46 @@ func Train(job int64, workers int, designText, trainingText, names string, train
 }
 
 // Predict fills the class probabilities and the readout's vectors of some graphs.
-func Predict(job int64, workers int, designText, names string, graphs, state, probabilities, vectors int64) bool {
+// keyPoints is the result of [KeyPoints], or 0 for a model without keys.
+func Predict(job int64, workers int, designText, names string, graphs, state, keyPoints, probabilities, vectors int64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
 		model, d, err := newModel(designText)
 		data, dataErr := dataOf(graphs, names, d.Labels)
 		if err := cmp.Or(err, dataErr); err != nil {
 			return nil, err
 		}
-		exchange(model, state, load)
+		if exchange(model, state, load); keyPoints != 0 {
+			var points []float32
+			blob{sectionOf(&points)}.adopt(view[byte](keyPoints))
+			wgdl.Freeze(model, points)
+		}
 		return nil, model.Predict(ctx, pool, data, view[float64](probabilities), view[float64](vectors))
 	})
 }
 
-// KeyDistances fills out with the costs between a WGDL model's keys.
-func KeyDistances(job int64, workers int, designText string, state, out int64) bool {
+// startLoaded is start for a job that needs a model in its state.
+func startLoaded(job int64, workers int, designText string, state int64, f func(context.Context, work.Pool, *nn.Model[float32]) (blob, error)) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
 		model, _, err := newModel(designText)
 		if err != nil {
 			return nil, err
 		}
 		exchange(model, state, load)
+		return f(ctx, pool, model)
+	})
+}
+
+// KeyPoints makes a WGDL model's encoded keys its job's result.
+func KeyPoints(job int64, workers int, designText string, state int64) bool {
+	return startLoaded(job, workers, designText, state, func(ctx context.Context, pool work.Pool, model *nn.Model[float32]) (blob, error) {
+		points, err := wgdl.KeyPoints(ctx, pool, model)
+		return blob{sectionOf(&points)}, err
+	})
+}
+
+// KeyDistances fills out with the costs between a WGDL model's keys.
+func KeyDistances(job int64, workers int, designText string, state, out int64) bool {
+	return startLoaded(job, workers, designText, state, func(ctx context.Context, pool work.Pool, model *nn.Model[float32]) (blob, error) {
 		return nil, wgdl.KeyDistances(ctx, pool, model, view[float32](out))
 	})
 }

@@ -44,7 +44,7 @@ def test_outputs():
     assert model.transform(X).shape == (45, 6)
     assert model.predict([]).shape == (0,)
     assert set(model.history_) == {"loss", "cross_entropy", "accuracy", "wd_ratio"}
-    features, adjacency, classes = model.dictionary_
+    features, adjacency, classes, _ = model.dictionary_
     assert features.shape == (6, round(np.mean([g.n_nodes for g in X])), 3)
     assert_array_equal(adjacency, adjacency.swapaxes(1, 2))
     assert 0 <= adjacency.min() < adjacency.max() <= 1
@@ -71,7 +71,7 @@ def test_threads_never_change_the_model_but_the_seed_does(kind):
 @pytest.mark.parametrize("resize", ["repeat", "pad"])
 def test_keys_start_as_graphs_of_their_class_even_of_a_small_one(resize):
     model = small(epochs=0, keys_per_class=3, key_size_ratio=2, key_resize=resize)
-    features, adjacency, _ = model.fit([chain("CCC"), chain("OOO")], [0, 1]).dictionary_
+    features, adjacency, *_ = model.fit([chain("CCC"), chain("OOO")], [0, 1]).dictionary_
     copies = {"repeat": 2, "pad": 1}[resize]
     assert features.sum(1).tolist() == [[3 * copies, 0]] * 3 + [[0, 3 * copies]] * 3
     assert adjacency.sum((1, 2)).tolist() == [4 * copies] * 6
@@ -237,7 +237,9 @@ def test_divergence_is_an_error_and_keeps_a_finite_model():
 
 def test_costs_that_underflow_the_papers_kernel_train():
     graphs, y = [gm.Graph(clique(n).edges) for n in range(8, 40, 2)], np.arange(16) // 8
-    model = gm.WGDLClassifier(scale_adjacency=False, epochs=2, random_state=0).fit(graphs, y)
+    model = gm.WGDLClassifier(
+        scale_adjacency=False, bound_points=False, epochs=2, random_state=0
+    ).fit(graphs, y)
     assert np.median(model.transform(graphs)) > 1e4
     assert np.isfinite(model.predict_proba(graphs)).all()
 

@@ -119,7 +119,7 @@ func (s *searcher) search(ctx context.Context, row int) ([]Neighbour, error) {
 				s.best.trim()
 				return s.items(), nil
 			}
-			distance, err := s.comparer.Compare(ctx, row, candidate.Item)
+			distance, err := s.compare(ctx, row, candidate.Item)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
@@ -129,6 +129,13 @@ func (s *searcher) search(ctx context.Context, row int) ([]Neighbour, error) {
 	}
 	s.best.trim()
 	return s.items(), nil
+}
+
+func (s *searcher) compare(ctx context.Context, row, col int) (float64, error) {
+	if limited, ok := s.comparer.(LimitComparer); ok {
+		return limited.CompareWithin(ctx, row, col, s.best.radius)
+	}
+	return s.comparer.Compare(ctx, row, col)
 }
 
 // items turns the best classes into the neighbours.

@@ -21,6 +21,12 @@ type RunComparer interface {
 	CompareRun(row, from int, values []float64)
 }
 
+// A LimitComparer is a Comparer that is quicker when only a small value would matter.
+type LimitComparer interface {
+	// CompareWithin is Compare, but may return infinity for a value above the limit.
+	CompareWithin(ctx context.Context, row, col int, limit float64) (float64, error)
+}
+
 // A Bounder lets [Nearest] rule out columns without comparing them. It serves one thread.
 type Bounder interface {
 	// LowerBounds sets bounds[col] to at most the distance, and at least 0, for every class.

@@ -15,6 +15,7 @@ import (
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/nn"
 	"graphmover/gocore/ot"
+	"graphmover/gocore/work"
 )
 
 // Settings describes a dictionary.
@@ -49,6 +50,7 @@ type dictionary[T nn.Real] struct {
 	firstDistances *nn.Tensor[T] // Between the keys before any step, to show what training did.
 	steps          *int
 
+	frozen  []T // The keys' points, if they are known and will not change.
 	anchors anchors[T]
 	uniform []T // The weights of a key's nodes, in every lane.
 	solvers sync.Pool
@@ -107,11 +109,30 @@ func (d *dictionary[T]) follow(momentum T) {
 func (d *dictionary[T]) Prepare(p *nn.Pass[T]) {
 	d.anchors = newAnchors(p, len(d.keys), d.KeyNodes, d.dimensions)
 	p.Each(len(d.keys), func(ctx context.Context, k int) error {
-		points := d.keys[k].encode(ctx, d.encoder, p.Training)
-		d.anchors.set(p, k, points)
+		if d.frozen != nil {
+			d.anchors.set(p, k, d.nodesOf(k, vec.Dense(len(d.keys)*d.KeyNodes, d.dimensions, d.frozen)))
+			return nil
+		}
+		d.anchors.set(p, k, d.keys[k].encode(ctx, d.encoder, p.Training))
 		return d.keys[k].pass.Err()
 	})
 	d.anchors.finish(p)
+}
+
+// KeyPoints returns the encoded nodes of the keys of a model that has this readout, key after key.
+func KeyPoints[T nn.Real](ctx context.Context, pool work.Pool, m *nn.Model[T]) ([]T, error) {
+	d, p := prepared(ctx, pool, m)
+	return d.anchors.points.Data, p.Err()
+}
+
+// Freeze gives a model its [KeyPoints], which are most of the work of a small prediction. It cannot then be trained.
+func Freeze[T nn.Real](m *nn.Model[T], points []T) { m.Readout.(*dictionary[T]).frozen = points }
+
+func prepared[T nn.Real](ctx context.Context, pool work.Pool, m *nn.Model[T]) (*dictionary[T], *nn.Pass[T]) {
+	d, p := m.Readout.(*dictionary[T]), nn.NewPass[T]()
+	p.Restart(ctx, pool.Workers, false)
+	d.Prepare(p)
+	return d, p
 }
 
 func (d *dictionary[T]) Forward(p *nn.Pass[T], points nn.Matrix[T], clouds []nn.Cloud[T]) (nn.Matrix[T], nn.Backward[T]) {

@@ -24,9 +24,7 @@ func (d *dictionary[T]) betweenKeys(p *nn.Pass[T]) (nn.Matrix[T], nn.Backward[T]
 
 // KeyDistances fills a square matrix with the costs between the keys of a model that has this readout.
 func KeyDistances[T nn.Real](ctx context.Context, pool work.Pool, m *nn.Model[T], out []T) error {
-	d, p := m.Readout.(*dictionary[T]), nn.NewPass[T]()
-	p.Restart(ctx, pool.Workers, false)
-	d.Prepare(p)
+	d, p := prepared(ctx, pool, m)
 	d.keyDistances(p, out)
 	return p.Err()
 }

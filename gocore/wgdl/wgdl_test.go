@@ -65,7 +65,7 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 			}
 			model := nn.NewModel(nn.Architecture{
 				Inputs: 2 + c.features, Classes: 3, Widths: []int{5, 4, 3}, HeadWidth: 4,
-				GIN: c.gin, Slope: 0.2, AdjacencyScale: 0.6, Standardise: name != "paper", Centre: !c.gin,
+				GIN: c.gin, Slope: 0.2, AdjacencyScale: 0.6, Standardise: name != "paper", Centre: !c.gin, BoundPoints: name != "paper",
 			}, c.readout)
 			model.Initialise(data, 3)
 			for _, tensor := range model.Tensors { // Move off the activation's kink, and part the two encoders.

@@ -36,10 +36,15 @@ class Batch(NamedTuple):
             self.edge_labels,
         ]
 
+    @property
+    def small(self) -> bool:
+        """Whether embedding these graphs, or comparing them with as few, takes next to no time."""
+        return len(self.nodes) <= 16 and len(self.ends) <= 500
+
     def check_comparable(self, other: Batch, other_name: str) -> None:
         """Refuse to compare labels on one side with degrees on the other."""
         labelled = len(self.node_labels) > 0
-        if self.nodes.any() and other.nodes.any() and labelled != (len(other.node_labels) > 0):
+        if labelled != (len(other.node_labels) > 0) and self.nodes.any() and other.nodes.any():
             raise ValueError(
                 f"graph {np.flatnonzero(self.nodes)[0]} has {'' if labelled else 'no '}labels, "
                 f"unlike {other_name}; label all graphs or none"

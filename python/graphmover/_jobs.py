@@ -41,25 +41,28 @@ class Runner:
         title: str,
         unit: str = "",
         keep: object = None,
+        small: bool = False,
         status: Callable[[], str] = str,
     ) -> NDArray[np.uint8]:
         """Run a job to its end, and return its packed result, which may be empty.
 
         Arrays must be contiguous and of the type that Go expects; a list of them travels
         as a table of ids. ``keep`` holds any that the job reaches by another way.
-        ``status`` gives the text that follows the progress bar.
+        ``status`` gives the text that follows the progress bar. A ``small`` job is first tried
+        on this thread, and so must bear being started twice.
         """
         arguments, keep = tuple(map(_tabulate, arguments)), (arguments, keep)
         job = next(_numbers)
         _in_use[job] = arguments, keep
         bar = ProgressBar(title, unit, enabled=self.progress)
         try:
-            call(function, job, self.workers, *map(_for_go, arguments))
+            call(function, job, -self.workers if small else self.workers, *map(_for_go, arguments))
             while not call("Wait", job, _POLL_MILLISECONDS):
                 bar.update(done := call("Done", job), call("Total", job), status())
                 if self.watch:
                     self.watch(done)
-            bar.update(call("Done", job), call("Total", job), status())
+            if bar.due:
+                bar.update(call("Done", job), call("Total", job), status())
             result = np.empty(call("ResultSize", job), np.uint8)
             for start in range(0, len(result), _COPY_BYTES):
                 call("CopyResult", job, id(result), start, start + _COPY_BYTES)

@@ -18,10 +18,14 @@ class ProgressBar:
         self._start = time.monotonic()
         self._bar: tqdm[Any] | None = None
 
+    @property
+    def due(self) -> bool:
+        return self._enabled and time.monotonic() - self._start >= _DELAY_SECONDS
+
     def update(self, done: int, total: int | None, status: str = "") -> None:
         """Show the state of the work. Without a total, only the time is shown."""
         if self._bar is None:
-            if not self._enabled or time.monotonic() - self._start < _DELAY_SECONDS:
+            if not self.due:
                 return
             self._bar = tqdm(
                 desc=self._title,

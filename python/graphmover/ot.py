@@ -185,7 +185,9 @@ def sinkhorn(
     b = None if b is None else _array("b", b, 1)
     M = _array("M", M, 2)
     values = _new_plan(M, M.size + 3)
-    Runner.of(1, progress).run("Sinkhorn", a, b, M, values, *smoothing, title="Sinkhorn")
+    Runner.of(1, progress).run(
+        "Sinkhorn", a, b, M, values, *smoothing, title="Sinkhorn", small=M.size <= _SMALL_CELLS // 4
+    )
     iterations, marginal_error, cost = values[-3:].tolist()
     return SinkhornResult(cost, values[:-3].reshape(M.shape), int(iterations), marginal_error)
 

@@ -28,6 +28,7 @@ type solver struct {
 	c, d              matrix
 	cT, dT            []float64
 	directed          bool
+	terms             [2]side
 	plan, image       []float64 // T and H(T).
 	step, stepImage   []float64
 	gradient, product []float64
@@ -69,15 +70,15 @@ func (s *solver) solve(ctx context.Context, m []float64, c, d matrix, identical 
 func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
 	const tolerance, maxSteps = 1e-9, 10_000
 	m, c, d, rows, cols := s.m, s.c, s.d, s.c.Rows, s.d.Rows
-	clear(s.plan)
-	for k := range s.plan {
-		if !identical {
-			s.plan[k] = 1 / float64(rows*cols)
-		} else if k%(cols+1) == 0 {
-			s.plan[k] = 1 / float64(rows)
+	if identical {
+		clear(s.plan)
+		for i := range rows {
+			s.plan[i*cols+i] = 1 / float64(rows)
 		}
+		s.apply(ctx, s.image, s.plan)
+	} else {
+		s.startUniform()
 	}
-	s.apply(ctx, s.image, s.plan)
 
 	constant := meanSquare(c.Data) + meanSquare(d.Data)
 	value := (1-s.alpha)*floats.Dot(m, s.plan) + s.alpha*(constant-2*floats.Dot(s.image, s.plan))
@@ -91,6 +92,25 @@ func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
 		}
 	}
 	return max(value, 0), nil
+}
+
+// startUniform sets the plan and its image, which has rank one for each direction.
+func (s *solver) startUniform() {
+	rows, cols := s.c.Rows, s.d.Rows
+	for k := range s.plan {
+		s.plan[k], s.image[k] = 1/float64(rows*cols), 0
+	}
+	sides, sums := s.sides(), s.product[:cols]
+	for _, side := range sides {
+		clear(sums)
+		for l := range cols {
+			s.flat.Mix(sums, side.right.Row(l), 1, 1)
+		}
+		for i := range rows {
+			share := floats.Sum(side.left.Row(i)) / float64(rows*cols*len(sides))
+			s.flat.Mix(s.image[i*cols:][:cols], sums, 1, share)
+		}
+	}
 }
 
 // improve moves the plan towards the vertex that its gradient favours, as far as is best.
@@ -124,28 +144,37 @@ func (s *solver) improve(ctx context.Context, first bool) (gain float64, err err
 	return -length * (slope + length*curvature), ctx.Err()
 }
 
-// apply sets image to H(plan).
-func (s *solver) apply(ctx context.Context, image, plan []float64) {
-	rows, cols := s.c.Rows, s.d.Rows
-	sides := [][2][]float64{{s.c.Data, s.dT}, {s.cT, s.d.Data}}
-	if !s.directed {
-		sides = sides[:1]
-	}
-	for side, factors := range sides {
-		product := vec.Dense(rows, cols, s.product)
-		s.multiply(ctx, product, vec.Dense(rows, cols, plan), vec.Dense(cols, cols, factors[1]), false)
-		s.multiply(ctx, vec.Dense(rows, cols, image), vec.Dense(rows, rows, factors[0]), product, side > 0)
-	}
+// A side is one term of H: left T right.
+type side struct{ left, leftTransposed, right matrix }
+
+func (s *solver) sides() []side {
+	cT, dT := vec.Dense(s.c.Rows, s.c.Rows, s.cT), vec.Dense(s.d.Rows, s.d.Rows, s.dT)
+	s.terms = [2]side{{s.c, cT, dT}, {cT, s.c, s.d}}
 	if s.directed {
-		s.flat.Scale(image, image, 0.5)
+		return s.terms[:]
 	}
+	return s.terms[:1]
 }
 
-// multiply goes band by band, to stay interruptible.
-func (s *solver) multiply(ctx context.Context, c, a, b matrix, add bool) {
-	const band = 48
-	for top := 0; top < c.Rows && ctx.Err() == nil; top += band {
-		s.tiles.Product(c.Band(top, min(top+band, c.Rows)), a.Band(top, min(top+band, c.Rows)), b, false, add)
+// apply sets image to H(plan). A vertex has few cells, so the product with the
+// larger graph's paths goes cell by cell, and only the smaller's is dense.
+func (s *solver) apply(ctx context.Context, image, plan []float64) {
+	const band = 48 // Rows between two looks at the context.
+	rows, cols, sides := s.c.Rows, s.d.Rows, s.sides()
+	half, result := vec.Dense(cols, rows, s.product), vec.Dense(rows, cols, image)
+	for k, side := range sides {
+		clear(s.product)
+		for i := 0; i < rows && (i%band > 0 || ctx.Err() == nil); i++ {
+			for j, mass := range plan[i*cols:][:cols] {
+				if mass != 0 {
+					s.flat.Mix(half.Row(j), side.leftTransposed.Row(i), 1, mass/float64(len(sides)))
+				}
+			}
+		}
+		for top := 0; top < rows && ctx.Err() == nil; top += band {
+			bottom := min(top+band, rows)
+			s.tiles.Product(result.Band(top, bottom), half.Block(0, cols, top, bottom), side.right, true, k > 0)
+		}
 	}
 }
 

@@ -81,7 +81,7 @@ func newComparer(x, y *Embedding, inY []int32, options Options) *comparer {
 // An integerSolver is a solver of any width.
 type integerSolver interface {
 	fillCosts(ctx context.Context, o *overlap, other *Cloud) error
-	distance(ctx context.Context, o *overlap, other *Cloud) (float64, error)
+	distance(ctx context.Context, o *overlap, other *Cloud, limit float64) (float64, error)
 	copyCosts(costs []float64, cols int)
 }
 
@@ -101,6 +101,10 @@ func (c *comparer) focus(row, col int) (integerSolver, *Cloud) {
 }
 
 func (c *comparer) Compare(ctx context.Context, row, col int) (float64, error) {
+	return c.CompareWithin(ctx, row, col, unlimited)
+}
+
+func (c *comparer) CompareWithin(ctx context.Context, row, col int, limit float64) (float64, error) {
 	if c.overlap.x.Clouds[row].Key == c.overlap.y.Clouds[col].Key && c.options.Smoothing == nil {
 		return 0, nil
 	}
@@ -111,7 +115,7 @@ func (c *comparer) Compare(ctx context.Context, row, col int) (float64, error) {
 	if err := solver.fillCosts(ctx, &c.overlap, other); err != nil {
 		return 0, err
 	}
-	return solver.distance(ctx, &c.overlap, other)
+	return solver.distance(ctx, &c.overlap, other, limit)
 }
 
 // costBytes returns the memory that each ground cost takes.

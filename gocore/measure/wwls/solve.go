@@ -2,6 +2,7 @@ package wwls
 
 import (
 	"context"
+	"math"
 
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/ot"
@@ -9,6 +10,8 @@ import (
 
 // The largest dense layout of a whole cloud that is kept from one pair to the next.
 const residentBytes = 4 << 20
+
+const unlimited = math.MaxFloat64
 
 // A solver finds distances whose ground costs fit in a T. The cloud in focus
 // makes the columns, one point to a lane; the other cloud makes the rows.
@@ -24,14 +27,17 @@ func newSolver[T ot.Integer]() *solver[T] {
 	return &solver[T]{kernels: vec.TransportKernels[T](vec.Active()), simplex: ot.NewSimplex[T]()}
 }
 
-// distance solves the problem that fillCosts has set up.
-func (s *solver[T]) distance(ctx context.Context, o *overlap, other *Cloud) (float64, error) {
+// distance solves the problem that fillCosts has set up, unless a bound shows it to be above the limit.
+func (s *solver[T]) distance(ctx context.Context, o *overlap, other *Cloud, limit float64) (float64, error) {
 	// Scaling each side by the other's total makes all masses whole.
 	for i, weight := range o.y.Weights[other.Start:other.End] {
 		s.simplex.Supply[i] = int64(weight) * o.cloud.Mass
 	}
 	for j, weight := range o.x.Weights[o.cloud.Start:o.cloud.End] {
 		s.simplex.Demand[j] = int64(weight) * other.Mass
+	}
+	if limit < unlimited && s.simplex.Exceeds(limit*(1+slack)*float64(o.cloud.Mass*other.Mass)) {
+		return math.Inf(1), nil
 	}
 	if err := s.simplex.Solve(ctx); err != nil {
 		return 0, err

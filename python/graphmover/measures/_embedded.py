@@ -39,7 +39,9 @@ class Recipe(NamedTuple):
 
     def embed_packed(self, runner: Runner, batch: Batch, features: Matrix | None) -> Embedded:
         arguments = json.dumps(self.spec), [*batch.arrays, features], batch.names
-        embedding = runner.run("Embed", *arguments, title="Embedding", unit="level")
+        embedding = runner.run(
+            "Embed", *arguments, title="Embedding", unit="level", small=batch.small
+        )
         return Embedded(self, batch, features, embedding)
 
 
@@ -55,7 +57,14 @@ class Embedded(NamedTuple):
         """Return a row of values for each query."""
         out = new_matrix(len(queries.batch.nodes), len(self.batch.nodes))
         source = json.dumps(self.recipe.spec), queries.embedding, self.embedding
-        runner.run("Matrix", *source, out, title=title, unit="pair")
+        runner.run(
+            "Matrix",
+            *source,
+            out,
+            title=title,
+            unit="pair",
+            small=self.batch.small and queries.batch.small,
+        )
         return out
 
     def keys(self) -> list[bytes]:
@@ -68,7 +77,15 @@ class Embedded(NamedTuple):
     def median(self, runner: Runner, distances: Matrix | None) -> float:
         """Return the median positive distance, read from the matrix if there is one."""
         out, source = np.zeros(1), (json.dumps(self.recipe.spec), self.embedding)
-        runner.run("Median", *source, distances, out, title="Choosing gamma", unit="pair")
+        runner.run(
+            "Median",
+            *source,
+            distances,
+            out,
+            title="Choosing gamma",
+            unit="pair",
+            small=self.batch.small,
+        )
         return float(out[0])
 
     def state(self) -> dict[str, Any]:
@@ -86,7 +103,9 @@ class Embedded(NamedTuple):
 def exponentiate(runner: Runner, values: Matrix, gamma: float | None) -> Matrix:
     """Turn distances into a kernel, in place. Without a gamma the values are one already."""
     if gamma is not None:
-        Runner(runner.workers).run("Exponentiate", values, gamma, title="Kernel")
+        Runner(runner.workers).run(
+            "Exponentiate", values, gamma, title="Kernel", small=values.size <= 10_000
+        )
     return values
 
 

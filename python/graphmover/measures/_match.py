@@ -65,7 +65,7 @@ def match(runner: Runner, recipe: Recipe, graphs: list[Graph]) -> Match:
     batch, features = recipe.pack(graphs)
     arguments = json.dumps(recipe.spec), [*batch.arrays, features], batch.names
     plan, cost, found = sections(
-        runner.run("Match", *arguments, title="Matching"), "f8", "f8", _PATTERN
+        runner.run("Match", *arguments, title="Matching", small=batch.small), "f8", "f8", _PATTERN
     )
     spellers = [Speller(graph, use_edge_labels=recipe.use_edge_labels) for graph in graphs]
     patterns = [

@@ -58,6 +58,9 @@ class Indexed(NamedTuple):
         """The parameters are the fields of Go's ``pairwise.Query``."""
         spec = json.dumps(self.embedded.recipe.as_distances().spec)
         source = spec, queries.embedding, self.embedded.embedding, self.lookup
-        result = runner.run("Nearest", *source, k, radius, ties, title="Searching", unit="graph")
+        small = self.embedded.batch.small and queries.batch.small
+        result = runner.run(
+            "Nearest", *source, k, radius, ties, title="Searching", unit="graph", small=small
+        )
         starts, found = sections(result, "i8", _NEIGHBOUR)
         return Found(found["distance"].copy(), found["index"].copy(), starts.copy())

@@ -30,10 +30,11 @@ class TransportMeasure(Measure):
         Features are scaled as in the fit or, before one, as in ``distances([g1, g2])``.
         """
         graphs = graph_list("(g1, g2)", [g1, g2])
-        fitted: Embedded = vars(self).get("_fitted") or self._embed_reference(graphs)
-        if fitted.recipe.spec["Measure"] == "mean":
+        fitted: Embedded | None = vars(self).get("_fitted")
+        recipe = fitted.recipe if fitted else self._learned_recipe(graphs)
+        if recipe.spec["Measure"] == "mean":
             raise ValueError('solver="mean" has no plan; match with solver="exact"')
-        return match(self._runner(), fitted.recipe, graphs)
+        return match(self._runner(), recipe, graphs)
 
     def _fixed_gamma(self) -> float | None:
         if isinstance(self.gamma, str):

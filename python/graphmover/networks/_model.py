@@ -30,6 +30,7 @@ class Model:
     epochs: int
     steps: int
     arrays: Arrays  # In the order of the design's layout.
+    _key_points: NDArray[np.uint8] | None = None  # A cache, for predictions.
 
     @classmethod
     def blank(cls, design: dict[str, Any], inputs: Inputs, seed: int) -> Model:
@@ -59,6 +60,7 @@ class Model:
         records: list[list[float]],
     ) -> None:
         """Train in place. However it ends, this model and the records are of whole epochs."""
+        self._key_points = None
         counters = np.array([self.epochs, self.steps, 0], np.int64)
         history = new_matrix(settings["Epochs"], len(RECORD))
 
@@ -95,9 +97,12 @@ class Model:
         """Return the class probabilities and the readout's vectors."""
         probabilities = new_matrix(len(graphs), self.design["Classes"])
         vectors = new_matrix(len(graphs), len(self.arrays["head.0.weight"]))
-        tables = [*self.inputs.encode(graphs), None, None], list(self.arrays.values())
-        arguments = json.dumps(self.design), self.inputs.names, *tables, probabilities, vectors
-        runner.run("Predict", *arguments, title="Predicting", unit="graph")
+        design, state = json.dumps(self.design), list(self.arrays.values())
+        if self._key_points is None and "Dictionary" in self.design:
+            self._key_points = runner.run("KeyPoints", design, state, title="Encoding keys")
+        data = self.inputs.names, [*self.inputs.encode(graphs), None, None]
+        arguments = design, *data, state, self._key_points, probabilities, vectors
+        runner.run("Predict", *arguments, title="Predicting", unit="graph", small=len(graphs) <= 8)
         return probabilities, vectors
 
     def key_distances(self, runner: Runner) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

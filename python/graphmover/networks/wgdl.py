@@ -148,4 +148,8 @@ class WGDLClassifier(NetworkClassifier):
             "SelfPairs": paper,
         }
         design = super()._design(inputs, n_classes)
-        return design | {"Dictionary": dictionary, "BoundPoints": check_flag("bound_points", self.bound_points), "Centre": design["Standardise"]}
+        return design | {
+            "Dictionary": dictionary,
+            "BoundPoints": check_flag("bound_points", self.bound_points),
+            "Centre": design["Standardise"],
+        }
