@@ -58,6 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", default=DATASETS)
     parser.add_argument("--results", default="build/accuracy", help="delete it to start afresh")
+    parser.add_argument("--folds", type=int, default=FOLDS, help="run only the first of the ten")
     arguments = parser.parse_args()
     saved_curve = Memory(arguments.results, verbose=0).cache(learning_curve)
 
@@ -67,10 +68,12 @@ def main() -> None:
         for title, (model, published) in MODELS.items():
             if name in published:
                 job = type(model).__name__, model.get_params(), name
-                folds = Parallel(-1)(delayed(saved_curve)(*job, fold) for fold in range(FOLDS))
+                folds = Parallel(-1)(
+                    delayed(saved_curve)(*job, fold) for fold in range(arguments.folds)
+                )
                 last, best = 100 * np.array([(curve[-1], curve.max()) for curve in folds]).T
                 diverged = sum(len(curve) < model.epochs for curve in folds)
-                note = f" ({diverged} of {FOLDS} diverged)" if diverged else ""
+                note = f" ({diverged} of {len(folds)} diverged)" if diverged else ""
                 honest = f"{last.mean():.1f} ± {last.std():.1f}{note}"
                 row(name, title, honest, f"{best.mean():.1f}", published[name] or "")
 

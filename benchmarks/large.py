@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 
 import graphmover as gm
 
@@ -40,7 +40,7 @@ def search() -> None:
 
 def million() -> None:
     graphs, queries = molecule_like(1_000_000).graphs, molecule_like(200, seed=1).graphs
-    columns = "fit", "index", "peak beyond the graphs", "median query", "slowest query"
+    columns = "fit", "index", "peak beyond the graphs", "median query", "95th percentile", "slowest"
     header("5 neighbours among a million graphs, one query at a time", "h", *columns)
     before = peak_megabytes()
     for h in 2, 3:
@@ -51,33 +51,36 @@ def million() -> None:
             a.nbytes for a in [lookup, embedded.embedding, *embedded.batch.arrays] if a is not None
         )
         times = [timed(lambda: model.kneighbors([query])) for query in queries]
-        cells = f"{size / 1e9:.1f} GB", f"{peak / 1e3:.1f} GB", duration(float(np.median(times)))
-        row(h, duration(fit), *cells, duration(max(times)))
+        cells = f"{size / 1e9:.1f} GB", f"{peak / 1e3:.1f} GB"
+        row(h, duration(fit), *cells, *map(duration, np.percentile(times, [50, 95, 100]).tolist()))
         del model._indexed, embedded, lookup
 
 
 def file() -> None:
-    graphs, wwls = molecule_like(30_000).graphs, gm.WWLS(progress=False)
+    graphs, wwls = gm.make_motif_graphs(30_000, random_state=0).graphs, gm.WWLS(progress=False)
     before = peak_megabytes()
     with tempfile.TemporaryDirectory(dir=".") as folder:
         on_disk = timed(lambda: wwls.distances(graphs, out=Path(folder, "D.npy")))
-        peak, start = peak_megabytes() - before, time.perf_counter()
-        D = wwls.distances(graphs)
-        in_memory = time.perf_counter() - start
-        assert all(map(np.array_equal, D, np.load(Path(folder, "D.npy"), mmap_mode="r")))
-    header("30,000 graphs, 7.2 GB", "to a file", "peak beyond the graphs", "in memory")
+        peak, rows = peak_megabytes() - before, np.load(Path(folder, "D.npy"), mmap_mode="r")[::300]
+        assert np.array_equal(rows, wwls.distances(graphs[::300], graphs))
+    in_memory = 25 * timed(lambda: wwls.distances(graphs[::5]))
+    columns = "to a file", "peak beyond the graphs", "in memory, scaled from every fifth graph"
+    header("30,000 graphs, 7.2 GB", *columns)
     row(duration(on_disk), f"{peak:.0f} MB", duration(in_memory))
 
 
 def nystroem() -> None:
     data, wwls = gm.fetch_tu("NCI1"), gm.WWLS(3, progress=False)
     folds, y = StratifiedKFold(5, shuffle=True, random_state=0), np.asarray(data.target)
-    header("NCI1 at h=3 and C=10, 5 folds", "model", "accuracy")
+    header("NCI1 at h=3, 5 folds", "model", "accuracy")
     scores = cross_val_score(SVC(kernel="precomputed", C=10), wwls.kernel(data), y, cv=folds)
-    row("SVC on the whole kernel", f"{scores.mean():.1%}")
-    for n in 256, 1024, 2048:
-        model = make_pipeline(gm.Nystroem(wwls, n, random_state=0), LinearSVC(C=10))
-        row(f"{n} landmarks", f"{cross_val_score(model, data.graphs, y, cv=folds).mean():.1%}")
+    row("SVC(C=10) on the whole kernel", f"{scores.mean():.1%}")
+    for n in 256, 1024:
+        model = make_pipeline(gm.Nystroem(wwls, n, random_state=0), RidgeClassifier(0.1))
+        row(
+            f"RidgeClassifier(0.1), {n} landmarks",
+            f"{cross_val_score(model, data.graphs, y, cv=folds).mean():.1%}",
+        )
 
     data, test = molecule_like(100_000), molecule_like(2000, seed=1)
     features = gm.Nystroem(gm.WWLS(progress=False), 1024, random_state=0)

@@ -40,7 +40,7 @@ Graphs = list[gm.Graph]
 Prepare = Callable[[Graphs], Peer]
 
 QUIET: dict[str, Any] = {"n_jobs": 1, "progress": False}
-PEER_SECONDS = 3
+PEER_SECONDS = 1.5
 
 
 def kernel(measure: Any) -> Prepare:
@@ -89,12 +89,13 @@ def fitted(estimator: Any, method: str) -> Prepare:
     return prepare
 
 
-def mean_by_scikit_learn(graphs: Graphs) -> Peer:
-    """Its embedding is not timed."""
-    means = sparse.vstack(
-        [sparse.csr_matrix(p.mean(axis=0)) for p in peers.subtree_counts(graphs, 2)]
-    )
-    return lambda: manhattan_distances(means)
+def mean_by_script(graphs: Graphs) -> Peer:
+    def run() -> Any:
+        points, sizes = peers.subtree_counts(graphs, 2), np.array([g.n_nodes for g in graphs])
+        averaging = np.repeat(1 / sizes, sizes), np.arange(sizes.sum()), np.cumsum([0, *sizes])
+        return manhattan_distances(sparse.csr_matrix(averaging) @ sparse.vstack(points))
+
+    return run
 
 
 def match_by_script(graphs: Graphs) -> Peer:
@@ -158,7 +159,7 @@ NEAREST = gm.NearestGraphs(gm.WWLS(**QUIET), 1)
 # The usual number of graphs, the peer's name, ours and the peer.
 CALLS: dict[str, tuple[int, str, Prepare, Prepare | None]] = {
     "WWLS": (100, "POT's C++", kernel(gm.WWLS()), pot(all_pairs)),
-    "WWLS, mean": (200, "scikit-learn", kernel(gm.WWLS(solver="mean")), mean_by_scikit_learn),
+    "WWLS, mean": (200, "SciPy + scikit-learn", kernel(gm.WWLS(solver="mean")), mean_by_script),
     "WWLS, Sinkhorn": (20, "", kernel(gm.WWLS(solver="sinkhorn")), None),
     "WWL": (200, "wwl", kernel(gm.WWL()), lambda g: peers.with_wwl(g, features=False)),
     "FGW": (15, "POT", kernel(gm.FGW()), peers.with_pot),
@@ -254,12 +255,12 @@ def deadline(seconds: float) -> Iterator[None]:
 
 
 def cell(ours: Prepare, theirs: Prepare | None, graphs: Graphs) -> tuple[float, str]:
-    """A peer that outlasts us fiftyfold and takes seconds is stopped."""
+    """A peer that outlasts us twentyfold and takes seconds is stopped."""
     run = ours(graphs)
     (time,) = race(run, patience=0.5)
     if theirs is None:
         return time, duration(time)
-    peer, allowed = theirs(graphs), max(PEER_SECONDS, min(50 * time, 20))
+    peer, allowed = theirs(graphs), max(PEER_SECONDS, min(25 * time, 20))
     try:
         with deadline(allowed):
             again, other = race(run, peer, patience=0.5)

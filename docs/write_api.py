@@ -12,6 +12,7 @@ import graphmover as gm
 from graphmover.evaluation import Evaluation
 from graphmover.measures import Features, Match, Pattern
 
+_RESULTS = Evaluation, Features, Match, Pattern
 _SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
 
 
@@ -21,7 +22,7 @@ def public_objects() -> Iterator[tuple[str, Any]]:
             yield from ((f"{name}.{inner}", getattr(item, inner)) for inner in item.__all__)
         else:
             yield name, item
-    yield from ((kind.__name__, kind) for kind in (Evaluation, Features, Match, Pattern))
+    yield from ((kind.__name__, kind) for kind in _RESULTS)
 
 
 def signature(name: str, item: Any) -> str:
@@ -68,7 +69,11 @@ def reference() -> str:
     said: set[str] = set()
     owners: dict[str | None, str] = {}
     for name, item in public_objects():
-        parts += [f"## {name}", signature(name, item), *describe(item, said)]
+        parts += [
+            f"## {name}",
+            *[signature(name, item)] * (item not in _RESULTS),
+            *describe(item, said),
+        ]
         shared: dict[str, list[str]] = {}
         for method, member in methods(item) if inspect.isclass(item) else ():
             if (owner := owners.setdefault(inspect.getdoc(member), name)) == name:

@@ -309,3 +309,9 @@ def test_bad_input():
         small().fit(X, Y, validation_data=(X[:1], ["kite"]))
     with pytest.raises(ValueError, match="graph 0 has no labels"):
         small().fit(X, Y).predict([gm.Graph([(0, 1)])])
+
+
+def test_keys_large_enough_to_be_multiplied_in_bands():
+    model = gm.WGDLClassifier(keys_per_class=2, key_size_ratio=8, epochs=2, random_state=0)
+    first, last = model.fit(X[:12], Y[:12]).history_["loss"]
+    assert last < first

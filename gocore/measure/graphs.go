@@ -85,14 +85,6 @@ func NewGraphs(ctx context.Context, batch *graph.Batch, features []float64) (*Gr
 	return out, nil
 }
 
-func identity(n int) []int32 {
-	order := make([]int32, n)
-	for v := range order {
-		order[v] = int32(v)
-	}
-	return order
-}
-
 // appendReordered lists a graph arc by arc, with its nodes in a new order, and returns the hash of the arcs.
 func appendReordered(lists *graph.Lists, batch *graph.Batch, g int, order []int32, names []wl.Hash) (hash wl.Hash) {
 	first, _ := batch.Nodes(g)
@@ -100,12 +92,16 @@ func appendReordered(lists *graph.Lists, batch *graph.Batch, g int, order []int3
 	for place, v := range order {
 		rank[v] = int32(place)
 	}
+	var arcs []uint64
 	for tail, v := range order {
 		heads, labels := batch.Successors(first+int(v)), batch.ArcLabels(first+int(v))
-		arcs := identity(len(heads))
-		slices.SortFunc(arcs, func(a, b int32) int { return int(rank[int(heads[a])-first] - rank[int(heads[b])-first]) })
-		for _, arc := range arcs {
-			head := rank[int(heads[arc])-first]
+		arcs = arcs[:0] // The new head, then the place among the node's arcs.
+		for arc, head := range heads {
+			arcs = append(arcs, uint64(rank[int(head)-first])<<32|uint64(arc))
+		}
+		slices.Sort(arcs)
+		for _, both := range arcs {
+			head, arc := int32(both>>32), uint32(both)
 			lists.Ends, hash = append(lists.Ends, int32(tail), head), hash.With(uint64(tail)<<32|uint64(head))
 			if labels != nil {
 				lists.EdgeLabels, hash = append(lists.EdgeLabels, labels[arc]), wl.Pair(hash, names[labels[arc]])

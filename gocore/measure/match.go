@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 
 	"graphmover/gocore/ot"
@@ -40,16 +41,16 @@ func Match(ctx context.Context, graphs *Graphs, ground Ground, smoothing *ot.Smo
 
 // shareEvenly averages the plan over lines with equal costs, among which a solver picks arbitrarily.
 func (m Matching) shareEvenly(lines, length, lineStep, step int) {
-	equals := map[wl.Hash][]int{}
+	equals, bytes := map[wl.Hash][]int{}, make([]byte, 8*length)
 	for line := range lines {
-		var hash wl.Hash
 		for k := range length {
-			hash = hash.With(math.Float64bits(m.Cost[line*lineStep+k*step]))
+			binary.LittleEndian.PutUint64(bytes[8*k:], math.Float64bits(m.Cost[line*lineStep+k*step]))
 		}
+		hash := wl.HashBytes(bytes)
 		equals[hash] = append(equals[hash], line*lineStep)
 	}
 	for _, starts := range equals {
-		for k := range length {
+		for k := 0; k < length && len(starts) > 1; k++ {
 			var sum float64
 			for _, start := range starts {
 				sum += m.Plan[start+k*step]
@@ -71,9 +72,11 @@ func (m Matching) Renumbered(graphs *Graphs) Matching {
 	}
 	rows, cols := original(0), original(1)
 	out := Matching{make([]float64, len(m.Plan)), make([]float64, len(m.Plan))}
-	for k := range m.Plan {
-		to := int(rows[k/len(cols)])*len(cols) + int(cols[k%len(cols)])
-		out.Plan[to], out.Cost[to] = m.Plan[k], m.Cost[k]
+	for i, row := range rows {
+		for j, col := range cols {
+			from, to := i*len(cols)+j, int(row)*len(cols)+int(col)
+			out.Plan[to], out.Cost[to] = m.Plan[from], m.Cost[from]
+		}
 	}
 	return out
 }

@@ -41,6 +41,9 @@ func (p *Pass[T]) Restart(ctx context.Context, workers int, training bool) {
 	p.ctx, p.pool, p.Training, p.err, p.used = ctx, work.Pool{Workers: workers}, training, nil, 0
 }
 
+// Continue moves the trip to another context, as it must once the task that began it has ended.
+func (p *Pass[T]) Continue(ctx context.Context) { p.ctx = ctx }
+
 // Err returns the first failure of the trip.
 func (p *Pass[T]) Err() error { return p.err }
 

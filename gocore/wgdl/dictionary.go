@@ -149,7 +149,8 @@ func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
 	}
 	d.encoder.PrepareBackward(p)
 	d.anchors.finishGradient(p)
-	p.Each(len(d.keys), func(_ context.Context, k int) error {
+	p.Each(len(d.keys), func(ctx context.Context, k int) error {
+		d.keys[k].pass.Continue(ctx)
 		own := d.nodesOf(k, dPoints)
 		d.anchors.addGradient(p, k, own)
 		d.keys[k].backward(own, d.nodesOf(k, d.features.Gradient), d.adjacency.Gradient.Row(k))

@@ -113,14 +113,19 @@ func (p *partition) splitBy(links [][]link) {
 	p.queue, p.queued[splitter], p.touched = p.queue[1:], false, p.touched[:0]
 	for _, v := range p.order[splitter:p.end[splitter]] {
 		for _, l := range links[v] {
-			if p.weight[l.node] == 0 {
+			if cell := p.cellOf[l.node]; p.end[cell] == cell+1 {
+				continue
+			} else if p.weight[l.node] == 0 {
 				p.touched = append(p.touched, l.node)
 			}
 			p.weight[l.node] += l.weight
 		}
 	}
 	slices.SortFunc(p.touched, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(p.cellOf[a], p.cellOf[b]), cmp.Compare(p.weight[a], p.weight[b]))
+		if p.cellOf[a] != p.cellOf[b] {
+			return int(p.cellOf[a] - p.cellOf[b])
+		}
+		return cmp.Compare(p.weight[a], p.weight[b])
 	})
 	for rest := p.touched; len(rest) > 0; {
 		n := 1

@@ -39,6 +39,9 @@ func Pair(first, second Hash) Hash {
 	return Hash(xxh3.Hash128(bytes[:]))
 }
 
+// HashBytes hashes any content.
+func HashBytes(content []byte) Hash { return Hash(xxh3.Hash128(content)) }
+
 // HashNames hashes the names of labels.
 func HashNames(names []string) []Hash {
 	hashes := make([]Hash, len(names))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ from .._labels import Label
 from ._parts import Options, Parts
 
 _NOT_OF_NODES = {"y", "num_nodes", "edge_index", "batch", "ptr"}
+_WIDEST_TABLE = 512
 
 
 class Fields(dict[str, Any]):
@@ -114,17 +116,21 @@ def _categories(values: NDArray[Any] | list[Label]) -> list[Label] | None:
     if width == 0 or (width == 1 and not real):
         return rows.ravel().tolist() or None
     hot = rows.argmax(axis=1)
-    one_hot = rows == _one_hot(hot, rows)
     labels: list[Label] = hot.tolist()
-    if np.count_nonzero(one_hot) == one_hot.size:
+    if (
+        width <= _WIDEST_TABLE
+        and _identity(width, rows.dtype).take(hot, 0).tobytes() == rows.tobytes()
+    ):
+        return labels  # The usual case, in the fewest calls.
+    one_hot = (rows == (hot[:, None] == np.arange(width))).all(axis=1)
+    if one_hot.all():
         return labels
     if real and (width == 1 or not ((rows == 0) | (rows == 1)).all()):
         return None
-    listed = zip(one_hot.all(axis=1).tolist(), labels, rows.astype(int).tolist(), strict=True)
+    listed = zip(one_hot.tolist(), labels, rows.astype(int).tolist(), strict=True)
     return [column if is_hot else tuple(row) for is_hot, column, row in listed]
 
 
-def _one_hot(columns: NDArray[np.intp], like: NDArray[Any]) -> NDArray[Any]:
-    rows = np.zeros(like.shape, like.dtype)
-    rows[np.arange(len(rows)), columns] = 1
-    return rows
+@functools.lru_cache(16)
+def _identity(width: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.eye(width, dtype=dtype)

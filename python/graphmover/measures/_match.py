@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._jobs import Runner
 from ..graph import Graph
@@ -40,7 +42,18 @@ class Match:
 
     plan: Matrix
     cost: Matrix
-    patterns: list[Pattern]
+    _graphs: list[Graph]
+    _use_edge_labels: bool
+    _found: NDArray[Any]
+
+    @functools.cached_property
+    def patterns(self) -> list[Pattern]:  # Spelling them takes longer than the match.
+        spellers = [Speller(g, use_edge_labels=self._use_edge_labels) for g in self._graphs]
+        columns = (self._found[name].tolist() for name in ("cost", "counts", "witness"))
+        return [
+            Pattern(spellers[graph].tree(node, height), part, (first, second))
+            for part, (first, second), (graph, node, height) in zip(*columns, strict=True)
+        ]
 
     @property
     def distance(self) -> float:
@@ -67,12 +80,5 @@ def match(runner: Runner, recipe: Recipe, graphs: list[Graph]) -> Match:
     plan, cost, found = sections(
         runner.run("Match", *arguments, title="Matching", small=batch.small), "f8", "f8", _PATTERN
     )
-    spellers = [Speller(graph, use_edge_labels=recipe.use_edge_labels) for graph in graphs]
-    patterns = [
-        Pattern(spellers[graph].tree(node, height), float(part), (counts[0], counts[1]))
-        for part, counts, (graph, node, height) in zip(
-            found["cost"], found["counts"].tolist(), found["witness"].tolist(), strict=True
-        )
-    ]
     shape = [max(graph.n_nodes, 1) for graph in graphs]
-    return Match(plan.reshape(shape), cost.reshape(shape), patterns)
+    return Match(plan.reshape(shape), cost.reshape(shape), graphs, recipe.use_edge_labels, found)
