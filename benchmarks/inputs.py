@@ -18,8 +18,8 @@ from torch_geometric.io import read_tu_data
 import graphmover as gm
 from graphmover.datasets._fetch import cache_folder
 
+from .forms import as_igraph, geometric, matrix, walk_igraph, walk_molecule, walk_networkx
 from .harness import duration, header, race, ratio, row
-from .peers import as_igraph, geometric, matrix, walk_igraph, walk_molecule, walk_networkx
 from .shapes import DRUGS, molecule_like
 
 DISTINCT, TOTAL = 5000, 100_000

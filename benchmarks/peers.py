@@ -9,26 +9,21 @@ from itertools import pairwise
 from typing import Any
 
 import grakel
-import igraph
 import numpy as np
 import ot
 import pylmcf
-import torch
 import wwl
 from numpy.typing import NDArray
 from ot.lp.emd_wrap import emd_c
 from scipy import sparse
-from torch_geometric.data import Data
 
 import graphmover as gm
+
+from .forms import as_igraph
 
 Matrix = NDArray[np.float64]
 Peer = Callable[[], Any]
 GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
-
-
-def as_igraph(g: gm.Graph) -> Any:
-    return igraph.Graph(g.n_nodes, g.edges.tolist(), vertex_attrs={"label": g.labels})
 
 
 def subtree_counts(graphs: Sequence[gm.Graph], h: int) -> list[Any]:
@@ -116,27 +111,3 @@ def with_pot(graphs: list[gm.Graph]) -> Peer:
         return D
 
     return run
-
-
-def matrix(g: gm.Graph) -> Any:
-    A = np.zeros((g.n_nodes, g.n_nodes))
-    A[tuple(g.edges.T)] = 1
-    return A + A.T
-
-
-def geometric(g: gm.Graph) -> Any:
-    x = torch.eye(7)[[hash(label) % 7 for label in g.labels or ()]]
-    return Data(x=x, edge_index=torch.tensor(np.argwhere(matrix(g)).T), y=torch.tensor([0]))
-
-
-def walk_networkx(g: Any) -> object:
-    return [data["label"] for _, data in g.nodes(data=True)], [(u, v) for u, v in g.edges]
-
-
-def walk_igraph(g: Any) -> object:
-    return [v["label"] for v in g.vs], [e.tuple for e in g.es]
-
-
-def walk_molecule(m: Any) -> object:
-    bonds = [(b.GetBeginAtomIdx(), b.GetEndAtomIdx(), b.GetBondType()) for b in m.GetBonds()]
-    return [atom.GetSymbol() for atom in m.GetAtoms()], bonds

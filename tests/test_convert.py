@@ -229,6 +229,13 @@ def test_isotopes_and_stereochemistry_change_nothing():
     assert_array_equal(D.diagonal(), 0)
 
 
+def test_how_a_molecule_was_prepared_changes_nothing():
+    phenol, kekulised = Chem.MolFromSmiles("Oc1ccccc1"), Chem.MolFromSmiles("Oc1ccccc1")
+    Chem.Kekulize(kekulised, clearAromaticFlags=True)
+    assert gm.as_graphs([Chem.AddHs(phenol), kekulised]) == gm.as_graphs([phenol]) * 2
+    assert gm.as_graphs([Chem.AddHs(phenol)], "element")[0].labels.count("H") == 6
+
+
 def test_options_are_never_ignored():
     for item in chain("C"), np.eye(2), [{(0, 1)}]:
         with pytest.raises(ValueError, match="no attribute 'element'"):

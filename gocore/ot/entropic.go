@@ -227,9 +227,15 @@ func (e *Entropic) writePlan(plan []float64) {
 		return
 	}
 	for r, i := range e.rowIndex {
-		e.flat.Multiply(e.byCol, e.kernel[r*len(e.B):], e.v, e.u[r*vec.Width[float64]()])
+		row, factor := plan[i*e.problem.Cols:][:e.problem.Cols], e.u[r*vec.Width[float64]()]
+		e.flat.Multiply(e.byCol, e.kernel[r*len(e.B):], e.v, factor)
+		e.flat.Scale(e.byCol, e.byCol, e.mass)
+		if len(e.colIndex) == len(row) {
+			copy(row, e.byCol)
+			continue
+		}
 		for c, j := range e.colIndex {
-			plan[i*e.problem.Cols+j] = e.byCol[c] * e.mass
+			row[j] = e.byCol[c]
 		}
 	}
 }

@@ -31,7 +31,7 @@ def parse_smiles(text: str) -> Any:
 
 
 def heavy_atoms(molecule: Any) -> Any:
-    """Remove the hydrogens that RDKit's readers keep for their isotope or stereochemistry."""
+    """Remove hydrogens, even those that RDKit keeps for their isotope or stereochemistry."""
     if molecule.GetNumHeavyAtoms() == molecule.GetNumAtoms():
         return molecule
     chem = _parser()[0]
@@ -49,15 +49,30 @@ def _parser() -> tuple[Any, Any, Any]:
 
 
 def read_smiles(text: str, options: Options) -> Parts:
-    return read_molecule(parse_smiles(text), options)
+    return _read(parse_smiles(text), options)
 
 
 def read_molecule(molecule: Any, options: Options) -> Parts:
-    if molecule.NeedsUpdatePropertyCache():  # Never sanitised, so hydrogens are uncounted.
+    """Give a molecule the graph that its SMILES has, however it has been prepared."""
+    if molecule.NeedsUpdatePropertyCache() or _may_be_kekulised(molecule):
         chem, _, block_logs = _parser()
         molecule = chem.Mol(molecule)
         with block_logs():
             chem.SanitizeMol(molecule)
+    counts_hydrogens = options.node_label in (None, "label")
+    return _read(heavy_atoms(molecule) if counts_hydrogens else molecule, options)
+
+
+def _may_be_kekulised(molecule: Any) -> bool:
+    return not molecule.HasSubstructMatch(_aromatic_atom())
+
+
+@functools.cache
+def _aromatic_atom() -> Any:
+    return _parser()[0].MolFromSmarts("a")
+
+
+def _read(molecule: Any, options: Options) -> Parts:
     # Indexing is several times quicker than GetAtoms() and GetBonds().
     atoms = list(map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())))
     bonds = list(map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())))
