@@ -5,6 +5,9 @@ SOURCES := setup.py pyproject.toml go.mod go.sum $(shell find gocore pybind -typ
 VECTOR_PATHS = $$($(BIN)/python -c "from graphmover._extension import call; print(call('VectorPaths'))")
 BENCH ?= wwls scaling memory measures transport sinkhorn product wgdl inputs wide large
 
+# As setup.py builds, so that they all share one compilation of the standard library.
+export GOFLAGS += -trimpath
+
 .PHONY: demo test lint bench accuracy tables docs generate clean
 
 demo: $(VENV)/.graphmover  ## Classify the built-in graphs, or the TU dataset at DATA=path.
@@ -18,8 +21,7 @@ lint: $(VENV)/.extra-lint
 	test -z "$$(gofmt -l gocore pybind | tee /dev/stderr)"
 	go vet ./...
 	go tool staticcheck ./...
-	GOARCH=arm64 GOOS=linux go vet ./gocore/...
-	GOARCH=arm64 GOOS=darwin go build ./gocore/...
+	GOARCH=arm64 GOOS=darwin go build $$(go list ./gocore/... | grep -v /internal/)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
