@@ -130,18 +130,18 @@ def test_paths_that_hold_no_single_dataset(tmp_path):
         gm.read_tu(write(tmp_path / "one", TOY | {"A": None}))
     with pytest.raises(ValueError, match="several datasets"):
         gm.read_tu(write(tmp_path / "two", TOY).parent)
-    with pytest.raises(ValueError, match="neither a folder nor a whole zip"):
+    with pytest.raises(ValueError, match="neither a folder nor a whole archive"):
         gm.read_tu(tmp_path / "two" / "TOY_A.txt")
     (tmp_path / "two" / "TOY_A.txt").write_text(TOY["A"], encoding="utf-16")
     with pytest.raises(ValueError, match=r"TOY_A\.txt is not UTF-8"):
         gm.read_tu(tmp_path / "two")
 
 
-def test_a_member_too_large_for_memory_is_refused_unread(tmp_path):
+def test_a_member_past_the_limit_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "large.zip", "w") as archive:
         archive.writestr("TOY_graph_indicator.txt", "1\n")
         archive.filelist[0].file_size = 2**50
-    with pytest.raises(MemoryError, match=r"TOY_graph_indicator\.txt"):
+    with pytest.raises(ValueError, match=r"TOY_graph_indicator\.txt holds over 4 GB"):
         gm.read_tu(tmp_path / "large.zip")
 
 

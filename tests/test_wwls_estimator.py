@@ -64,7 +64,7 @@ def test_a_fit_outlives_changed_parameters_other_calls_and_failures():
     before = fitted.transform(MOTIFS.graphs[:3])
     fitted.set_params(h=5, gamma=2.0).kernel(random_graphs(3, 5))
     with pytest.raises(TypeError):
-        fitted.fit(["not a graph"])
+        fitted.fit([3])
     assert_array_equal(fitted.transform(MOTIFS.graphs[:3]), before)
     assert_array_equal(pickle.loads(pickle.dumps(fitted)).transform(MOTIFS.graphs[:3]), before)
 
@@ -120,7 +120,7 @@ def test_bad_input():
     with pytest.raises(TypeError, match=r"wrap a single one, as in \[graph\]"):
         gm.WWLS().distances(labelled)
     with pytest.raises(TypeError, match=r"Y\[1\]"):
-        gm.WWLS().distances([labelled], [labelled, None])
+        gm.WWLS().distances([labelled], [labelled, 3])
     with pytest.raises(ValueError, match="graph 0 has labels, but graph 1 has none"):
         gm.WWLS().distances([labelled, bare])
     with pytest.raises(ValueError, match="graph 0 has no labels, unlike the fitted graphs"):
