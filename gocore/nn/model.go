@@ -80,7 +80,7 @@ type Readout[T Real] interface {
 	// and returns it with a statistic to report.
 	Finish(p *Pass[T]) (loss, statistic float64)
 	// AfterStep follows each step of the optimiser.
-	AfterStep(p *Pass[T])
+	AfterStep()
 }
 
 // A Model is a classifier of graphs.
@@ -139,7 +139,7 @@ func (r pooling[T]) Width() int                              { return r.width }
 func (pooling[T]) Initialise(*Data[T], *rand.Rand)           {}
 func (pooling[T]) Prepare(*Pass[T])                          {}
 func (pooling[T]) Finish(*Pass[T]) (loss, statistic float64) { return 0, 0 }
-func (pooling[T]) AfterStep(*Pass[T])                        {}
+func (pooling[T]) AfterStep()                                {}
 
 func (r pooling[T]) Forward(p *Pass[T], points Matrix[T], clouds []Cloud[T]) (Matrix[T], Backward[T]) {
 	sums := make([][]Term[T], len(clouds))

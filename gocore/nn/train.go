@@ -117,7 +117,7 @@ func (t *trainer[T]) epoch(ctx context.Context, epoch int) (mean Record, err err
 			scale = settings.MaxNorm / norm
 		}
 		t.adamStep(t.pass, scale, rate, settings.WeightDecay)
-		t.Readout.AfterStep(t.pass)
+		t.Readout.AfterStep()
 
 		share := float64(len(graphs)) / float64(n)
 		mean.Loss += share * record.Loss

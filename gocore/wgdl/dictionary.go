@@ -159,7 +159,7 @@ func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
 	return loss, ratio
 }
 
-func (d *dictionary[T]) AfterStep(*nn.Pass[T]) {
+func (d *dictionary[T]) AfterStep() {
 	d.follow(T(d.Momentum))
 	if d.Clamp {
 		clamp(d.adjacency.Value.Data)

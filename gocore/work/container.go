@@ -27,7 +27,11 @@ var (
 func containerBytes() (held float64) {
 	groups, _ := fs.ReadFile(systemFiles, "proc/self/cgroup")
 	if group := ownGroup.FindStringSubmatch(string(groups)); group != nil {
-		stat, _ := fs.ReadFile(systemFiles, path.Join("sys/fs/cgroup", group[1], group[2], "memory.stat"))
+		mount := path.Join("sys/fs/cgroup", group[1])
+		stat, err := fs.ReadFile(systemFiles, path.Join(mount, group[2], "memory.stat"))
+		if err != nil { // Docker mounts the group itself there.
+			stat, _ = fs.ReadFile(systemFiles, path.Join(mount, "memory.stat"))
+		}
 		for _, line := range heldLine.FindAllSubmatch(stat, -1) {
 			bytes, _ := strconv.ParseFloat(string(line[1]), 64)
 			held += bytes

@@ -66,7 +66,7 @@ func freeBytes() float64 {
 	if limit, err := containerLimit(); err == nil {
 		free = min(free, float64(limit)-max(float64(used.RSS), containerBytes()))
 	}
-	free -= max(HeapBytes()-float64(used.RSS), 0) // The system counts a page only once it is touched.
+	free -= max(HeapBytes()-float64(used.RSS), 0) // At least this much is untouched, and so not yet counted.
 	limits, _ := self.Rlimit()
 	for _, limit := range limits {
 		if limit.Resource == process.RLIMIT_AS {

@@ -4,7 +4,8 @@
 //
 // where C and D hold the two graphs' shortest paths, and M compares their nodes.
 // The problem is not convex. The value is the local minimum that conditional
-// gradients reach from the uniform plan, with the nodes in canonical order.
+// gradients reach from the uniform plan, with the nodes in canonical order. With
+// labels it is the best of three descents, which break ties differently.
 package fgw
 
 import (

@@ -34,10 +34,11 @@ def heavy_atoms(molecule: Any) -> Any:
     """Remove hydrogens, even those that RDKit keeps for their isotope or stereochemistry."""
     if molecule.GetNumHeavyAtoms() == molecule.GetNumAtoms():
         return molecule
-    chem = _parser()[0]
+    chem, _, block_logs = _parser()
     parameters = chem.RemoveHsParameters()
     parameters.removeIsotopes = parameters.removeDefiningBondStereo = True
-    return chem.RemoveHs(molecule, parameters)
+    with block_logs():
+        return chem.RemoveHs(molecule, parameters)
 
 
 @functools.cache
@@ -53,7 +54,7 @@ def read_smiles(text: str, options: Options) -> Parts:
 
 
 def read_molecule(molecule: Any, options: Options) -> Parts:
-    """Give a molecule the graph that its SMILES has, however it has been prepared."""
+    """Give a molecule the graph that its SMILES has, with or without AddHs and Kekulize."""
     if molecule.NeedsUpdatePropertyCache() or _may_be_kekulised(molecule):
         chem, _, block_logs = _parser()
         molecule = chem.Mol(molecule)

@@ -89,7 +89,12 @@ def _find_layout(
     column = smiles if isinstance(smiles, int) else 0
     layouts = [_Layout(separator, 0, [], column) for separator in separators]
     if not (isinstance(smiles, int) or (is_smi and any(_has_molecule(first, x) for x in layouts))):
-        layouts = _headers(name, lines, filled, separators, smiles) or layouts * is_smi
+        headers = _headers(name, lines, filled, separators, smiles)
+        if is_smi:  # A header is optional here, and a molecule's name may mention SMILES.
+            headers = [
+                x for x in headers if _is_exact(x) or (x.column == 0 and " " not in x.header[0])
+            ]
+        layouts = headers or layouts * is_smi
     if not layouts:
         raise ValueError(
             f"{name} has no column named {smiles or 'SMILES'!r}; it starts {first.strip()[:80]!r}. "
@@ -109,18 +114,28 @@ def _find_layout(
 def _headers(
     name: str, lines: list[str], filled: list[int], separators: str, smiles: str | None
 ) -> list[_Layout]:
-    """Titles may mention SMILES too, so the header is the last such line above any molecule."""
+    """Titles and bad rows may mention SMILES too, so take the likeliest line above any molecule."""
     found: list[_Layout] = []
     for k in filled:
         if any(_has_molecule(lines[k], layout) for layout in found):
             break
         headers = [(separator, _cells(lines[k], separator)) for separator in separators]
-        found = [
+        here = [
             _Layout(separator, k + 1, header, column)
             for separator, header in headers
             for column in _smiles_columns(name, header, smiles)
-        ] or found
+        ]
+        found = max(found, here, key=_likelihood)
     return found
+
+
+def _likelihood(layouts: list[_Layout]) -> tuple[bool, int]:
+    """A title is narrower than the header, and a row is no wider."""
+    return max(((_is_exact(x), sum(map(bool, x.header))) for x in layouts), default=(False, 0))
+
+
+def _is_exact(layout: _Layout) -> bool:
+    return plain_name(layout.header[layout.column]) == "smiles"
 
 
 def _smiles_columns(name: str, header: list[str], smiles: str | None) -> list[int]:
