@@ -41,6 +41,12 @@ class Batch(NamedTuple):
         """Whether embedding these graphs, or comparing them with as few, takes next to no time."""
         return len(self.nodes) <= 16 and len(self.ends) <= 500
 
+    def degrees(self) -> NDArray[np.intp]:
+        first_nodes = np.cumsum(self.nodes) - self.nodes
+        tails, heads = (self.ends + np.repeat(first_nodes, self.edges)[:, None]).T
+        both_ways = ~np.repeat(self.directed, self.edges) & (tails != heads)
+        return np.bincount(np.concatenate([tails, heads[both_ways]]), minlength=self.nodes.sum())
+
     def check_comparable(self, other: Batch, other_name: str) -> None:
         """Refuse to compare labels on one side with degrees on the other."""
         labelled = len(self.node_labels) > 0

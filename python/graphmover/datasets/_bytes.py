@@ -22,7 +22,7 @@ def check_size(name: str, size: int) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.suffix.lower() != ".gz":
+    if path.suffix.lower() not in (".gz", ".tgz"):
         check_size(str(path), path.stat().st_size)
         return path.read_bytes()
     with path.open("rb") as file:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._checks import check_flag, check_integer
+from .._matrix_file import PathLike
 from ..convert import Names, Options, convert
 from . import _formats
 from ._bytes import decode, read_bytes
@@ -20,8 +21,6 @@ from ._smiles import read_table
 from ._tu import read_tu
 from ._tu_files import is_tu
 from .dataset import Dataset
-
-PathLike = str | os.PathLike[str]
 
 _SUFFIXES = ".csv", ".tsv", ".tab", ".smi", ".smiles", ".sdf", ".sd", ".mol", ".gml", ".graphml"
 

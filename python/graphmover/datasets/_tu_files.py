@@ -62,10 +62,7 @@ def open_tu(path: Path) -> Iterator[TUFiles]:
         if path.is_dir():
             yield TUFiles(path, _folder_files(path))
         elif path.name.lower().endswith(_TAR):
-            content = read_bytes(path)
-            if path.suffix.lower() == ".tgz":
-                content = gunzip(str(path), io.BytesIO(content))
-            with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+            with tarfile.open(fileobj=io.BytesIO(read_bytes(path)), mode="r:") as tar:
                 yield TUFiles(path, [_tar_member(tar, info) for info in tar if info.isfile()])
         else:
             with zipfile.ZipFile(path) as archive:

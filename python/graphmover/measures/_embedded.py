@@ -69,10 +69,8 @@ class Embedded(NamedTuple):
 
     def keys(self) -> list[bytes]:
         """Return what is equal for graphs that the measure cannot tell apart, or nothing."""
-        keys: list[bytes] = sections(Runner().run("Keys", self.embedding, title=""), "V24")[
-            0
-        ].tolist()
-        return keys
+        (keys,) = sections(Runner().run("Keys", self.embedding, title=""), "V24")
+        return list(keys.tolist())
 
     def median(self, runner: Runner, distances: Matrix | None) -> float:
         """Return the median positive distance, read from the matrix if there is one."""

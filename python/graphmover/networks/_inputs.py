@@ -38,7 +38,7 @@ class Inputs:
             }
         batch = pack(graphs, use_edge_labels=False)
         labels = sorted(batch.names.split("\n")) if "labels" in kinds else []
-        every_degree = _degrees(batch)
+        every_degree = batch.degrees()
         means = float(every_degree.mean()), float(batch.nodes.mean())
         degrees = np.unique(every_degree).tolist() if kinds <= {"degrees"} else []
         if "features" not in kinds:
@@ -70,7 +70,7 @@ class Inputs:
     def _columns(self, batch: Batch) -> NDArray[Any]:
         if self.degrees:  # An unseen degree counts as the nearest seen.
             midpoints = np.add(self.degrees[:-1], self.degrees[1:]) / 2
-            return np.searchsorted(midpoints, _degrees(batch))
+            return np.searchsorted(midpoints, batch.degrees())
         if not self.labels:
             return np.zeros(batch.nodes.sum())
         if batch.nodes.any() and not batch.names:
@@ -79,10 +79,3 @@ class Inputs:
         known = {name: column for column, name in enumerate(self.labels)}
         columns = [known.get(name, len(known)) for name in batch.names.split("\n")]
         return np.take(columns, batch.node_labels)
-
-
-def _degrees(batch: Batch) -> NDArray[np.intp]:
-    first_nodes = np.cumsum(batch.nodes) - batch.nodes
-    tails, heads = (batch.ends + np.repeat(first_nodes, batch.edges)[:, None]).T
-    both_ways = ~np.repeat(batch.directed, batch.edges) & (tails != heads)
-    return np.bincount(np.concatenate([tails, heads[both_ways]]), minlength=batch.nodes.sum())

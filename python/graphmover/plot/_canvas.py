@@ -39,6 +39,14 @@ def lines(ax: Axes, segments: Any, **style: Any) -> None:
     ax.add_collection(collection(segments, capstyle="round", **style))
 
 
+def legend(ax: Axes, entries: Iterable[tuple[object, Any]], **style: Any) -> Any:
+    """List values with their colours, to the right of the picture."""
+    pairs = list(entries)
+    marks = [ax.scatter([], [], color=colour) for _, colour in pairs]
+    names = [text(value) for value, _ in pairs]
+    return ax.legend(marks, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, **style)
+
+
 def bare(ax: Axes, margin: float = 0.08) -> None:
     ax.set_aspect("equal")
     ax.margins(margin)

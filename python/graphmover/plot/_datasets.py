@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 from .._checks import real_array
 from .._extension import call
 from ..measures._embedded import Matrix
-from ._canvas import FAINT, INK, Axes, axes, colours, text
+from ._canvas import FAINT, INK, Axes, axes, colours, legend, text
 from ._layout import project
 
 MAX_DRAWN_GRAPHS = 20_000
@@ -73,9 +73,7 @@ def embedding(D: ArrayLike, y: ArrayLike | None = None, *, ax: Axes = None) -> A
         palette = colours(np.unique(target).tolist())
         order = np.random.RandomState(0).permutation(len(points))  # So that no class hides another.
         ax.scatter(*points[order].T, c=[palette[c] for c in target[order].tolist()], **style)
-        keys = [ax.scatter([], [], color=colour) for colour in palette.values()]
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-        ax.legend(keys, list(map(text, palette)), title="class", **place)
+        legend(ax, palette.items(), title="class")
     ax.set(xlabel="first coordinate", ylabel="second coordinate")
     ax.set_aspect("equal", "datalim")
     return ax

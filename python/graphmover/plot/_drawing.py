@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._batch import pack
 from ..graph import Graph
 from ..measures._embedded import Matrix
-from ._canvas import INK, Axes, lines, text
+from ._canvas import INK, Axes, legend, lines, text
 from ._layout import ATOM, BOND_ORDERS, is_molecule
 
 _MOST_NAMED, _LONGEST_NAME = 60, 4
@@ -21,9 +22,7 @@ def labels_of(graph: Graph) -> list[Any]:
     """Return what measures see: the labels, or else the degrees."""
     if graph.labels is not None:
         return list(graph.labels)
-    tails, heads = graph.edges.T
-    ends = tails if graph.directed else np.concatenate([tails, heads[heads != tails]])
-    return list(np.bincount(ends, minlength=graph.n_nodes).tolist())
+    return list(pack([graph], use_edge_labels=False).degrees().tolist())
 
 
 def draw(ax: Axes, graph: Graph, points: Matrix, palette: dict[Any, Any]) -> None:
@@ -55,9 +54,7 @@ def draw_nodes(
     fills = [palette[label] for label in labels]
     ax.scatter(*points.T, size if named else 25, fills, edgecolor=INK, linewidth=0.5, zorder=3)
     if named and any(len(str(label)) > _LONGEST_NAME for label in labels):
-        marks = [ax.scatter([], [], color=colour) for colour in palette.values()]
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 7}
-        ax.add_artist(ax.legend(marks, list(map(text, palette)), **place)).set_clip_on(False)
+        ax.add_artist(legend(ax, palette.items(), fontsize=7)).set_clip_on(False)
         return
     for point, label in zip(points, labels if named else (), strict=False):
         ax.text(*point, text(label), ha="center", va="center_baseline", size=font, zorder=4)

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import check_integer
 from ..networks import WGDLClassifier
 from ..networks._classifier import NetworkClassifier
-from ._canvas import ACCENT, FAINT, INK, Axes, axes, bare, colours, lines, text
+from ._canvas import ACCENT, FAINT, INK, Axes, axes, bare, colours, legend, lines, text
 from ._datasets import heat_map
 from ._layout import MAX_DRAWN_NODES, spread
 
@@ -71,9 +71,7 @@ def dictionary(model: WGDLClassifier, keys_per_class: int = 5, *, ax: Axes = Non
             ax.scatter(*points.T, 16, [palette[c] for c in strongest[key].tolist()], zorder=2)
     if keys.labels:
         listed = by_use[:_MOST_IN_LEGEND].tolist()
-        marks = [ax.scatter([], [], color=palette[c]) for c in listed]
-        names = [text(keys.labels[c]) for c in listed]
-        ax.legend(marks, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        legend(ax, ((keys.labels[c], palette[c]) for c in listed))
     ax.set_title("Learned keys, by class")
     bare(ax, 0.03)
     return ax
