@@ -27,13 +27,15 @@ type Pass[T Real] struct {
 	pool    work.Pool
 	err     error
 	tiles   vec.Tiles[T]
+	lines   vec.Lines[T]
 	buffers [][]T
 	used    int
 }
 
 // NewPass returns a Pass with no memory yet.
 func NewPass[T Real]() *Pass[T] {
-	return &Pass[T]{Flat: vec.FlatKernels[T](vec.Active()), tiles: vec.TileKernels[T](vec.Active())}
+	path := vec.Active()
+	return &Pass[T]{Flat: vec.FlatKernels[T](path), tiles: vec.TileKernels[T](path), lines: vec.LineKernels[T](path)}
 }
 
 // Restart begins a new trip, which invalidates every matrix of the last.

@@ -96,7 +96,7 @@ func (e *Entropic) load(ctx context.Context, p Problem) error {
 	}
 	e.problem, e.mass = p, totalA
 	e.rowIndex, e.colIndex = weighty(e.rowIndex, p.A, totalA, p.Rows), weighty(e.colIndex, p.B, totalB, p.Cols)
-	width := vec.Width[float64]()
+	width := vec.Quarter[float64]()
 	e.Reset(len(e.rowIndex), vec.Vectors[float64](len(e.colIndex)), true)
 
 	clear(e.B)
@@ -227,7 +227,7 @@ func (e *Entropic) writePlan(plan []float64) {
 		return
 	}
 	for r, i := range e.rowIndex {
-		row, factor := plan[i*e.problem.Cols:][:e.problem.Cols], e.u[r*vec.Width[float64]()]
+		row, factor := plan[i*e.problem.Cols:][:e.problem.Cols], e.u[r*vec.Quarter[float64]()]
 		e.flat.Multiply(e.byCol, e.kernel[r*len(e.B):], e.v, factor)
 		e.flat.Scale(e.byCol, e.byCol, e.mass)
 		if len(e.colIndex) == len(row) {

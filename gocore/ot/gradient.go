@@ -62,7 +62,7 @@ func (s *Sinkhorn[T]) Gradient() {
 	s.flat.Divide(t.overB, s.B, t.overB)
 
 	// A pull is lambda times the derivative with respect to the logarithm of a scaling.
-	s.flat.Multiply(t.rowPull, s.byRow, s.u, s.lambda)
+	s.flat.Scale(t.rowPull, s.byRow, s.lambda)
 	s.sumColumns(t.colPull, weighted, s.u)
 	s.flat.Multiply(t.colPull, t.colPull, s.v, s.lambda)
 
@@ -115,6 +115,6 @@ func (s *Sinkhorn[T]) undo(iteration int, kernel []T) {
 func (s *Sinkhorn[T]) addOuterProducts(byRow, byCol []T, n int) {
 	t := &s.tape
 	for row := range s.rows() {
-		s.lines.ColDots(t.outer[row*t.length:][:t.length], byCol, byRow[row*vec.Width[T]():], n, t.height)
+		s.lines.ColDots(t.outer[row*t.length:][:t.length], byCol, byRow[row*vec.Quarter[T]():], n, t.height)
 	}
 }

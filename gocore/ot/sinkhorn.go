@@ -19,9 +19,9 @@ type Real = vec.Real
 // lambda: the kernel starts with a 1 in every row and column, and whenever u or v
 // grows large both are absorbed into it.
 //
-// Its data are made of vectors. Either each lane is a problem of its own, or the
-// lanes are joined as further columns of one problem, whose values by row are
-// then repeated in every lane. To pad a problem, copy a line and give it no weight.
+// Its data are laid out for [vec.Lines]. Either each lane of a quarter vector is a
+// problem of its own, or the lanes are joined as further columns of one problem.
+// To pad a row to whole vectors, copy a column and give it no weight.
 type Sinkhorn[T Real] struct {
 	Cost []T // Row by row.
 	A, B []T // The weights, by row and by column, each summing to 1.
@@ -48,7 +48,7 @@ func NewSinkhorn[T Real]() *Sinkhorn[T] {
 
 // Reset prepares for problems of that many rows, each that many vectors long.
 func (s *Sinkhorn[T]) Reset(rows, vectors int, joined bool) {
-	height, length := rows*vec.Width[T](), vectors*vec.Width[T]()
+	height, length := rows*vec.Quarter[T](), vectors*vec.Width[T]()
 	if rows*length > cap(s.Cost) {
 		work.RequireMemory(3*vec.Bytes*float64(rows)*float64(vectors), "a Sinkhorn problem")
 	}
@@ -64,7 +64,7 @@ func grow[T Real](n int, slices ...*[]T) {
 	}
 }
 
-func (s *Sinkhorn[T]) rows() int { return len(s.A) / vec.Width[T]() }
+func (s *Sinkhorn[T]) rows() int { return len(s.A) / vec.Quarter[T]() }
 
 // Run makes that many iterations. With record, it keeps what [Sinkhorn.Gradient] needs.
 func (s *Sinkhorn[T]) Run(ctx context.Context, lambda T, iterations int, record bool) error {
@@ -109,7 +109,7 @@ func (s *Sinkhorn[T]) begin() {
 
 func (s *Sinkhorn[T]) sumColumns(byCol, matrix, byRow []T) {
 	clear(byCol)
-	s.lines.ColDots(byCol, matrix, byRow, s.rows(), vec.Width[T]())
+	s.lines.ColDots(byCol, matrix, byRow, s.rows(), vec.Quarter[T]())
 }
 
 func (s *Sinkhorn[T]) iterate() {
@@ -126,8 +126,8 @@ func (s *Sinkhorn[T]) fitRows() {
 // kernelᵀ * byRow. It goes band by band, so the kernel is fetched only once.
 func (s *Sinkhorn[T]) sweep(out, byRow, x []T, change func(dots []T, at int)) {
 	const cacheVectors = 32 << 10 / vec.Bytes
-	width := vec.Width[T]()
-	band := max(cacheVectors*width/len(x)&^3, 4)
+	width := vec.Quarter[T]()
+	band := max(cacheVectors*vec.Width[T]()/len(x)&^3, 4)
 	clear(out)
 	for top := 0; top < s.rows(); top += band {
 		rows := min(band, s.rows()-top)
@@ -168,12 +168,16 @@ func (s *Sinkhorn[T]) absorbIfOversized() {
 	s.flat.Exp(s.kernel, s.logKernel)
 }
 
-// Costs returns, for each lane, the sum of its plan times its costs.
+// Costs returns, for each problem, the sum of its plan times its costs.
 // It ends the run: only [Sinkhorn.Gradient] may follow.
 func (s *Sinkhorn[T]) Costs() []T {
-	weighted, costs := s.logKernel, s.byCol[:vec.Width[T]()]
+	weighted, costs := s.logKernel, s.byCol[:vec.Quarter[T]()]
 	s.flat.Multiply(weighted, s.kernel, s.Cost, 1)
 	s.lines.RowDots(s.byRow, weighted, s.v, s.joined)
-	s.sumColumns(costs, s.byRow, s.u)
+	s.flat.Multiply(s.byRow, s.byRow, s.u, 1)
+	clear(costs)
+	for k, cost := range s.byRow {
+		costs[k%vec.Quarter[T]()] += cost
+	}
 	return costs
 }

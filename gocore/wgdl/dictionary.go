@@ -9,7 +9,6 @@ package wgdl
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"graphmover/gocore/internal/vec"
@@ -50,9 +49,9 @@ type dictionary[T nn.Real] struct {
 	firstDistances *nn.Tensor[T] // Between the keys before any step, to show what training did.
 	steps          *int
 
-	frozen  []T // The keys' points, if they are known and will not change.
+	frozen  []T           // The keys' points, if they are known and will not change.
+	current nn.Network[T] // The encoder, as prepared for this step.
 	anchors anchors[T]
-	uniform []T // The weights of a key's nodes, in every lane.
 	solvers sync.Pool
 	tiles   vec.Tiles[T]
 	flat    vec.Flat[T]
@@ -70,7 +69,6 @@ func Readout[T nn.Real](s Settings) func(*nn.Model[T]) nn.Readout[T] {
 			firstDistances: m.New("keys.first_distances", nn.Buffer, n, n),
 			steps:          &m.Steps,
 			leader:         m.Encoder,
-			uniform:        slices.Repeat([]T{1 / T(s.KeyNodes)}, s.KeyNodes*vec.Width[T]()),
 			solvers:        sync.Pool{New: func() any { return ot.NewSinkhorn[T]() }},
 			tiles:          vec.TileKernels[T](vec.Active()),
 			flat:           vec.FlatKernels[T](vec.Active()),
@@ -108,12 +106,15 @@ func (d *dictionary[T]) follow(momentum T) {
 
 func (d *dictionary[T]) Prepare(p *nn.Pass[T]) {
 	d.anchors = newAnchors(p, len(d.keys), d.KeyNodes, d.dimensions)
+	if d.frozen == nil {
+		d.current = d.encoder.Near(p, d.features.Value)
+	}
 	p.Each(len(d.keys), func(ctx context.Context, k int) error {
 		if d.frozen != nil {
 			d.anchors.set(p, k, d.nodesOf(k, vec.Dense(len(d.keys)*d.KeyNodes, d.dimensions, d.frozen)))
 			return nil
 		}
-		d.anchors.set(p, k, d.keys[k].encode(ctx, d.encoder, p.Training))
+		d.anchors.set(p, k, d.keys[k].encode(ctx, d.current, p.Training))
 		return d.keys[k].pass.Err()
 	})
 	d.anchors.finish(p)
@@ -147,7 +148,7 @@ func (d *dictionary[T]) Finish(p *nn.Pass[T]) (loss, ratio float64) {
 	if d.Beta != 0 {
 		loss, ratio, dPoints = d.discriminant(p)
 	}
-	d.encoder.PrepareBackward(p)
+	d.current.PrepareBackward(p)
 	d.anchors.finishGradient(p)
 	p.Each(len(d.keys), func(ctx context.Context, k int) error {
 		d.keys[k].pass.Continue(ctx)

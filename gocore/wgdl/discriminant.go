@@ -80,17 +80,19 @@ func (d *dictionary[T]) transportClasses(ctx context.Context, distances, derivat
 	}
 	s := d.solvers.Get().(*ot.Sinkhorn[T])
 	defer d.solvers.Put(s)
-	n, width := d.KeysPerClass, vec.Width[T]()
-	s.Reset(n, n, false)
+	n, width := d.KeysPerClass, vec.Quarter[T]()
+	s.Reset(n, vec.Vectors[T](n*width), false)
+	clear(s.B)
 	for k := range s.A {
 		s.A[k], s.B[k], s.U[k] = 1/T(n), 1/T(n), 1
 	}
 
 	for lanes := range slices.Chunk(pairs, width) {
 		eachCell := func(visit func(cost *T, i, j int)) {
-			for cell := range n * n {
+			cols := len(s.B) / width // With the padding, which repeats the last.
+			for cell := range n * cols {
 				for lane, pair := range lanes {
-					i, j := pair[0]*n+cell/n, pair[1]*n+cell%n
+					i, j := pair[0]*n+cell/cols, pair[1]*n+min(cell%cols, n-1)
 					visit(&s.Cost[cell*width+lane], min(i, j), max(i, j))
 				}
 			}

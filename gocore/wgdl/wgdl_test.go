@@ -48,9 +48,11 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 		readout  func(*nn.Model[float64]) nn.Readout[float64]
 		gin      bool
 		features int
+		width    int
 	}{
 		"paper":   {readout: dictionary(func(s *wgdl.Settings) { s.SelfPairs = true })},
 		"bounded": {readout: dictionary(func(s *wgdl.Settings) { s.Bounded = true }), features: 5},
+		"wide":    {readout: dictionary(func(*wgdl.Settings) {}), features: 1, width: 65},
 		"no OT":   {readout: dictionary(func(s *wgdl.Settings) { s.Lambda = 0 })},
 		"no WD":   {readout: dictionary(func(s *wgdl.Settings) { s.Beta, s.KeyNodes = 0, 1 })},
 		"steep":   {readout: dictionary(func(s *wgdl.Settings) { s.Lambda, s.Iterations = 300, 30 })},
@@ -64,7 +66,7 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 				data.Features = append(data.Features, random.NormFloat64())
 			}
 			model := nn.NewModel(nn.Architecture{
-				Inputs: 2 + c.features, Classes: 3, Widths: []int{5, 4, 3}, HeadWidth: 4,
+				Inputs: 2 + c.features, Classes: 3, Widths: []int{c.width + 5, 4, 3}, HeadWidth: 4,
 				GIN: c.gin, Slope: 0.2, AdjacencyScale: 0.6, Standardise: name != "paper", Centre: !c.gin, BoundPoints: name != "paper",
 			}, c.readout)
 			model.Initialise(data, 3)

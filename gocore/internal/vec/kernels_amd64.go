@@ -128,6 +128,9 @@ func dot32AVX2(x []float32, y []float32) (sum float32)
 func rectify32AVX2(dst []float32, x []float32, key []float32, slope float32)
 
 //go:noescape
+func positives32AVX2(x []float32) (bits uint64)
+
+//go:noescape
 func adam32AVX2(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 
 //go:noescape
@@ -135,6 +138,12 @@ func rowDots32AVX2(byRow []float32, matrix []float32, byCol []float32, joined bo
 
 //go:noescape
 func colDots32AVX2(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
+
+//go:noescape
+func pickedRowDots32AVX2(byRow []float32, matrix []float32, byCol []float32, picks []int32, joined bool)
+
+//go:noescape
+func pickedColDots32AVX2(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
 
 //go:noescape
 func rowMaxima32AVX2(byRow []float32, matrix []float32, length int, joined bool)
@@ -191,6 +200,9 @@ func dot64AVX2(x []float64, y []float64) (sum float64)
 func rectify64AVX2(dst []float64, x []float64, key []float64, slope float64)
 
 //go:noescape
+func positives64AVX2(x []float64) (bits uint64)
+
+//go:noescape
 func adam64AVX2(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
 
 //go:noescape
@@ -198,6 +210,12 @@ func rowDots64AVX2(byRow []float64, matrix []float64, byCol []float64, joined bo
 
 //go:noescape
 func colDots64AVX2(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+
+//go:noescape
+func pickedRowDots64AVX2(byRow []float64, matrix []float64, byCol []float64, picks []int32, joined bool)
+
+//go:noescape
+func pickedColDots64AVX2(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
 
 //go:noescape
 func rowMaxima64AVX2(byRow []float64, matrix []float64, length int, joined bool)
@@ -359,6 +377,9 @@ func dot32AVX512(x []float32, y []float32) (sum float32)
 func rectify32AVX512(dst []float32, x []float32, key []float32, slope float32)
 
 //go:noescape
+func positives32AVX512(x []float32) (bits uint64)
+
+//go:noescape
 func adam32AVX512(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 
 //go:noescape
@@ -366,6 +387,12 @@ func rowDots32AVX512(byRow []float32, matrix []float32, byCol []float32, joined 
 
 //go:noescape
 func colDots32AVX512(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
+
+//go:noescape
+func pickedRowDots32AVX512(byRow []float32, matrix []float32, byCol []float32, picks []int32, joined bool)
+
+//go:noescape
+func pickedColDots32AVX512(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
 
 //go:noescape
 func rowMaxima32AVX512(byRow []float32, matrix []float32, length int, joined bool)
@@ -476,6 +503,9 @@ func dot64AVX512(x []float64, y []float64) (sum float64)
 func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
 
 //go:noescape
+func positives64AVX512(x []float64) (bits uint64)
+
+//go:noescape
 func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
 
 //go:noescape
@@ -483,6 +513,12 @@ func rowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, joined 
 
 //go:noescape
 func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
+
+//go:noescape
+func pickedRowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, picks []int32, joined bool)
+
+//go:noescape
+func pickedColDots64AVX512(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
 
 //go:noescape
 func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)

@@ -1785,9 +1785,9 @@ vector:
 	VPADDD      Y4, Y6, Y6
 	VPADDD      Y5, Y7, Y7
 	VCMPPS      $0x16, xc28aa123c28aa123<>+0(SB), Y0, Y0
+	VCMPPS      $0x16, xc28aa123c28aa123<>+32(SB), Y1, Y1
 	VANDPS      Y0, Y6, Y6
-	VCMPPS      $0x16, xc28aa123c28aa123<>+32(SB), Y1, Y0
-	VANDPS      Y0, Y7, Y7
+	VANDPS      Y1, Y7, Y7
 	VMOVUPS     Y6, (AX)(BX*4)
 	VMOVUPS     Y7, 32(AX)(BX*4)
 	ADDQ        $0x10, BX
@@ -1835,9 +1835,9 @@ vectorTest:
 	VPADDD      Y6, Y8, Y8
 	VPADDD      Y7, Y9, Y9
 	VCMPPS      $0x16, xc28aa123c28aa123<>+0(SB), Y2, Y2
+	VCMPPS      $0x16, xc28aa123c28aa123<>+32(SB), Y3, Y3
 	VANDPS      Y2, Y8, Y8
-	VCMPPS      $0x16, xc28aa123c28aa123<>+32(SB), Y3, Y2
-	VANDPS      Y2, Y9, Y9
+	VANDPS      Y3, Y9, Y9
 	VMASKMOVPS  Y8, Y0, (AX)(BX*4)
 	VMASKMOVPS  Y9, Y1, 32(AX)(BX*4)
 
@@ -2023,9 +2023,9 @@ vector:
 	VMOVUPS (DX)(SI*4), Y5
 	VMOVUPS 32(DX)(SI*4), Y6
 	VCMPPS  $0x16, Y1, Y5, Y5
+	VCMPPS  $0x16, Y2, Y6, Y6
 	VANDPS  Y5, Y3, Y3
-	VCMPPS  $0x16, Y2, Y6, Y5
-	VANDPS  Y5, Y4, Y4
+	VANDPS  Y6, Y4, Y4
 	VMAXPS  Y0, Y3, Y3
 	VMAXPS  Y0, Y4, Y4
 	VMOVUPS (CX)(SI*4), Y5
@@ -2051,9 +2051,9 @@ vectorTest:
 	VMASKMOVPS (DX)(SI*4), Y3, Y7
 	VMASKMOVPS 32(DX)(SI*4), Y4, Y8
 	VCMPPS     $0x16, Y1, Y7, Y1
+	VCMPPS     $0x16, Y2, Y8, Y2
 	VANDPS     Y1, Y5, Y5
-	VCMPPS     $0x16, Y2, Y8, Y1
-	VANDPS     Y1, Y6, Y6
+	VANDPS     Y2, Y6, Y6
 	VMAXPS     Y0, Y5, Y5
 	VMAXPS     Y0, Y6, Y6
 	VMASKMOVPS (CX)(SI*4), Y3, Y0
@@ -2064,6 +2064,57 @@ vectorTest:
 	VMASKMOVPS Y6, Y4, 32(AX)(SI*4)
 
 done:
+	VZEROUPPER
+	RET
+
+// func positives32AVX2(x []float32) (bits uint64)
+// Requires: AVX
+TEXT ·positives32AVX2(SB), NOSPLIT, $0-32
+	MOVQ      x_base+0(FP), AX
+	XORL      CX, CX
+	VXORPS    Y0, Y0, Y0
+	VXORPS    Y1, Y1, Y1
+	VMOVUPS   (AX), Y2
+	VMOVUPS   32(AX), Y3
+	VCMPPS    $0x16, Y0, Y2, Y2
+	VCMPPS    $0x16, Y1, Y3, Y3
+	VMOVMSKPS Y2, DX
+	SHLQ      $0x00, DX
+	ORQ       DX, CX
+	VMOVMSKPS Y3, DX
+	SHLQ      $0x08, DX
+	ORQ       DX, CX
+	VMOVUPS   64(AX), Y2
+	VMOVUPS   96(AX), Y3
+	VCMPPS    $0x16, Y0, Y2, Y2
+	VCMPPS    $0x16, Y1, Y3, Y3
+	VMOVMSKPS Y2, DX
+	SHLQ      $0x10, DX
+	ORQ       DX, CX
+	VMOVMSKPS Y3, DX
+	SHLQ      $0x18, DX
+	ORQ       DX, CX
+	VMOVUPS   128(AX), Y2
+	VMOVUPS   160(AX), Y3
+	VCMPPS    $0x16, Y0, Y2, Y2
+	VCMPPS    $0x16, Y1, Y3, Y3
+	VMOVMSKPS Y2, DX
+	SHLQ      $0x20, DX
+	ORQ       DX, CX
+	VMOVMSKPS Y3, DX
+	SHLQ      $0x28, DX
+	ORQ       DX, CX
+	VMOVUPS   192(AX), Y2
+	VMOVUPS   224(AX), Y3
+	VCMPPS    $0x16, Y0, Y2, Y0
+	VCMPPS    $0x16, Y1, Y3, Y1
+	VMOVMSKPS Y0, AX
+	SHLQ      $0x30, AX
+	ORQ       AX, CX
+	VMOVMSKPS Y1, AX
+	SHLQ      $0x38, AX
+	ORQ       AX, CX
+	MOVQ      CX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -2104,9 +2155,9 @@ vector:
 	VMAXPS      Y6, Y8, Y8
 	VMAXPS      Y7, Y9, Y9
 	VCMPPS      $0x16, x2180000021800000<>+0(SB), Y8, Y8
+	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y9, Y9
 	VANDPS      Y8, Y6, Y6
-	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y9, Y8
-	VANDPS      Y8, Y7, Y7
+	VANDPS      Y9, Y7, Y7
 	VMOVUPS     Y6, (DX)(DI*4)
 	VMOVUPS     Y7, 32(DX)(DI*4)
 	VMOVUPS     (BX)(DI*4), Y8
@@ -2124,9 +2175,9 @@ vector:
 	VMAXPS      Y8, Y4, Y4
 	VMAXPS      Y9, Y5, Y5
 	VCMPPS      $0x16, x0d8000000d800000<>+0(SB), Y4, Y4
+	VCMPPS      $0x16, x0d8000000d800000<>+32(SB), Y5, Y5
 	VANDPS      Y4, Y8, Y8
-	VCMPPS      $0x16, x0d8000000d800000<>+32(SB), Y5, Y4
-	VANDPS      Y4, Y9, Y9
+	VANDPS      Y5, Y9, Y9
 	VMOVUPS     Y8, (BX)(DI*4)
 	VMOVUPS     Y9, 32(BX)(DI*4)
 	VSQRTPS     Y8, Y8
@@ -2148,9 +2199,9 @@ vector:
 	VMAXPS      Y4, Y6, Y6
 	VMAXPS      Y5, Y7, Y7
 	VCMPPS      $0x16, x2180000021800000<>+0(SB), Y6, Y6
+	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y7, Y7
 	VANDPS      Y6, Y4, Y4
-	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y7, Y6
-	VANDPS      Y6, Y5, Y5
+	VANDPS      Y7, Y5, Y5
 	VMOVUPS     Y4, (AX)(DI*4)
 	VMOVUPS     Y5, 32(AX)(DI*4)
 	VXORPS      Y4, Y4, Y4
@@ -2190,9 +2241,9 @@ vectorTest:
 	VMAXPS      Y0, Y8, Y8
 	VMAXPS      Y1, Y9, Y9
 	VCMPPS      $0x16, x2180000021800000<>+0(SB), Y8, Y8
+	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y9, Y9
 	VANDPS      Y8, Y0, Y0
-	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y9, Y8
-	VANDPS      Y8, Y1, Y1
+	VANDPS      Y9, Y1, Y1
 	VMASKMOVPS  Y0, Y4, (DX)(DI*4)
 	VMASKMOVPS  Y1, Y5, 32(DX)(DI*4)
 	VMASKMOVPS  (BX)(DI*4), Y4, Y8
@@ -2210,9 +2261,9 @@ vectorTest:
 	VMAXPS      Y8, Y6, Y6
 	VMAXPS      Y9, Y7, Y7
 	VCMPPS      $0x16, x0d8000000d800000<>+0(SB), Y6, Y6
+	VCMPPS      $0x16, x0d8000000d800000<>+32(SB), Y7, Y7
 	VANDPS      Y6, Y8, Y8
-	VCMPPS      $0x16, x0d8000000d800000<>+32(SB), Y7, Y6
-	VANDPS      Y6, Y9, Y9
+	VANDPS      Y7, Y9, Y9
 	VMASKMOVPS  Y8, Y4, (BX)(DI*4)
 	VMASKMOVPS  Y9, Y5, 32(BX)(DI*4)
 	VSQRTPS     Y8, Y8
@@ -2234,9 +2285,9 @@ vectorTest:
 	VMAXPS      Y2, Y0, Y0
 	VMAXPS      Y3, Y1, Y1
 	VCMPPS      $0x16, x2180000021800000<>+0(SB), Y0, Y0
+	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y1, Y1
 	VANDPS      Y0, Y2, Y2
-	VCMPPS      $0x16, x2180000021800000<>+32(SB), Y1, Y0
-	VANDPS      Y0, Y3, Y3
+	VANDPS      Y1, Y3, Y3
 	VMASKMOVPS  Y2, Y4, (AX)(DI*4)
 	VMASKMOVPS  Y3, Y5, 32(AX)(DI*4)
 	VXORPS      Y0, Y0, Y0
@@ -2303,22 +2354,22 @@ GLOBL x3a83126f3a83126f<>(SB), RODATA|NOPTR, $64
 TEXT ·rowDots32AVX2(SB), NOSPLIT, $0-73
 	MOVQ byCol_base+48(FP), AX
 	MOVQ byCol_len+56(FP), CX
-	MOVQ byRow_base+0(FP), DX
-	MOVB joined+72(FP), BL
-	MOVQ byRow_len+8(FP), SI
-	SHRQ $0x04, SI
-	MOVQ matrix_base+24(FP), DI
+	MOVQ matrix_base+24(FP), DX
+	MOVQ byRow_base+0(FP), BX
+	MOVB joined+72(FP), SI
+	MOVQ byRow_len+8(FP), DI
+	SHRQ $0x02, DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R9
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R10
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R11
-	LEAQ   (DI)(CX*4), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R9
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R10
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R11
+	LEAQ   (DX)(CX*4), DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2343,68 +2394,41 @@ rows4Col:
 	ADDQ        $0x00000010, R12
 	CMPQ        R12, CX
 	JLT         rows4Col
-	TESTB       BL, BL
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y3, Y2, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPS      Y0, Y2, Y2
+	VADDPS      Y5, Y4, Y0
+	VADDPS      Y7, Y6, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y3
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPS      Y0, Y3, Y3
+	TESTB       SI, SI
 	JZ          rows4Store
-	VADDPS      Y1, Y0, Y1
-	VPERM2I128  $0x01, Y1, Y1, Y0
-	VADDPS      Y0, Y1, Y1
-	VPALIGNR    $0x08, Y1, Y1, Y0
-	VADDPS      Y0, Y1, Y1
-	VPALIGNR    $0x04, Y1, Y1, Y0
-	VADDPS      Y0, Y1, Y1
-	VMOVUPS     Y1, Y0
-	VMOVUPS     Y1, Y1
-	VADDPS      Y3, Y2, Y3
-	VPERM2I128  $0x01, Y3, Y3, Y2
-	VADDPS      Y2, Y3, Y3
-	VPALIGNR    $0x08, Y3, Y3, Y2
-	VADDPS      Y2, Y3, Y3
-	VPALIGNR    $0x04, Y3, Y3, Y2
-	VADDPS      Y2, Y3, Y3
-	VMOVUPS     Y3, Y2
-	VMOVUPS     Y3, Y3
-	VADDPS      Y5, Y4, Y5
-	VPERM2I128  $0x01, Y5, Y5, Y4
-	VADDPS      Y4, Y5, Y5
-	VPALIGNR    $0x08, Y5, Y5, Y4
-	VADDPS      Y4, Y5, Y5
-	VPALIGNR    $0x04, Y5, Y5, Y4
-	VADDPS      Y4, Y5, Y5
-	VMOVUPS     Y5, Y4
-	VMOVUPS     Y5, Y5
-	VADDPS      Y7, Y6, Y7
-	VPERM2I128  $0x01, Y7, Y7, Y6
-	VADDPS      Y6, Y7, Y7
-	VPALIGNR    $0x08, Y7, Y7, Y6
-	VADDPS      Y6, Y7, Y7
-	VPALIGNR    $0x04, Y7, Y7, Y6
-	VADDPS      Y6, Y7, Y7
-	VMOVUPS     Y7, Y6
-	VMOVUPS     Y7, Y7
+	VPALIGNR    $0x08, Y2, Y2, Y0
+	VADDPS      Y0, Y2, Y2
+	VPALIGNR    $0x04, Y2, Y2, Y0
+	VADDPS      Y0, Y2, Y2
+	VPALIGNR    $0x08, Y3, Y3, Y0
+	VADDPS      Y0, Y3, Y3
+	VPALIGNR    $0x04, Y3, Y3, Y0
+	VADDPS      Y0, Y3, Y3
 
 rows4Store:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y6, (DX)
-	VMOVUPS Y7, 32(DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000004, SI
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000004, DI
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ DI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*4), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*4), DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORL   R9, R9
@@ -2417,26 +2441,34 @@ rows1Col:
 	ADDQ        $0x00000010, R9
 	CMPQ        R9, CX
 	JLT         rows1Col
-	TESTB       BL, BL
-	JZ          rows1Store
-	VADDPS      Y1, Y0, Y1
-	VPERM2I128  $0x01, Y1, Y1, Y0
+	VADDPS      Y1, Y0, Y2
+	VADDPS      Y1, Y0, Y3
+	VPERM2I128  $0x20, Y3, Y2, Y4
+	VPERM2I128  $0x31, Y3, Y2, Y2
+	VADDPS      Y2, Y4, Y4
+	VADDPS      Y1, Y0, Y2
+	VADDPS      Y1, Y0, Y0
+	VPERM2I128  $0x20, Y0, Y2, Y1
+	VPERM2I128  $0x31, Y0, Y2, Y0
 	VADDPS      Y0, Y1, Y1
+	TESTB       SI, SI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPALIGNR    $0x04, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
 	VPALIGNR    $0x08, Y1, Y1, Y0
 	VADDPS      Y0, Y1, Y1
 	VPALIGNR    $0x04, Y1, Y1, Y0
 	VADDPS      Y0, Y1, Y1
-	VMOVUPS     Y1, Y0
-	VMOVUPS     Y1, Y1
 
 rows1Store:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000001, SI
+	VMOVUPS X4, (BX)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000001, DI
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ DI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -2444,82 +2476,301 @@ rows1Test:
 // func colDots32AVX2(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
 // Requires: AVX, FMA3
 TEXT ·colDots32AVX2(SB), NOSPLIT, $0-88
-	MOVQ byCol_base+0(FP), AX
-	MOVQ byRow_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ byCol_len+8(FP), BX
-	MOVQ rows+72(FP), SI
+	MOVQ rows+72(FP), AX
+	MOVQ stride+80(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
 	MOVQ matrix_base+24(FP), DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R9
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R10
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R11
-	LEAQ    (DI)(BX*4), DI
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Y2
-	VMOVUPS 32(CX), Y3
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Y6
-	VMOVUPS 32(CX), Y7
-	LEAQ    (CX)(DX*4), CX
-	XORL    R12, R12
+	MOVQ           DI, R8
+	LEAQ           (DI)(SI*4), DI
+	MOVQ           DI, R9
+	LEAQ           (DI)(SI*4), DI
+	MOVQ           DI, R10
+	LEAQ           (DI)(SI*4), DI
+	MOVQ           DI, R11
+	LEAQ           (DI)(SI*4), DI
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y1
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y2
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y3
+	LEAQ           (BX)(CX*4), BX
+	XORL           R12, R12
 
 rows4Col:
-	VMOVUPS     (AX)(R12*4), Y8
-	VMOVUPS     32(AX)(R12*4), Y9
-	VFMADD231PS (R8)(R12*4), Y0, Y8
-	VFMADD231PS 32(R8)(R12*4), Y1, Y9
-	VFMADD231PS (R9)(R12*4), Y2, Y8
-	VFMADD231PS 32(R9)(R12*4), Y3, Y9
-	VFMADD231PS (R10)(R12*4), Y4, Y8
-	VFMADD231PS 32(R10)(R12*4), Y5, Y9
-	VFMADD231PS (R11)(R12*4), Y6, Y8
-	VFMADD231PS 32(R11)(R12*4), Y7, Y9
-	VMOVUPS     Y8, (AX)(R12*4)
-	VMOVUPS     Y9, 32(AX)(R12*4)
+	VMOVUPS     (DX)(R12*4), Y4
+	VMOVUPS     32(DX)(R12*4), Y5
+	VFMADD231PS (R8)(R12*4), Y0, Y4
+	VFMADD231PS 32(R8)(R12*4), Y0, Y5
+	VFMADD231PS (R9)(R12*4), Y1, Y4
+	VFMADD231PS 32(R9)(R12*4), Y1, Y5
+	VFMADD231PS (R10)(R12*4), Y2, Y4
+	VFMADD231PS 32(R10)(R12*4), Y2, Y5
+	VFMADD231PS (R11)(R12*4), Y3, Y4
+	VFMADD231PS 32(R11)(R12*4), Y3, Y5
+	VMOVUPS     Y4, (DX)(R12*4)
+	VMOVUPS     Y5, 32(DX)(R12*4)
 	ADDQ        $0x00000010, R12
-	CMPQ        R12, BX
+	CMPQ        R12, SI
 	JLT         rows4Col
-	SUBQ        $0x00000004, SI
+	SUBQ        $0x00000004, AX
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ AX, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*4), DI
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	LEAQ    (CX)(DX*4), CX
-	XORL    R9, R9
+	MOVQ           DI, R8
+	LEAQ           (DI)(SI*4), DI
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*4), BX
+	XORL           R9, R9
 
 rows1Col:
-	VMOVUPS     (AX)(R9*4), Y2
-	VMOVUPS     32(AX)(R9*4), Y3
-	VFMADD231PS (R8)(R9*4), Y0, Y2
-	VFMADD231PS 32(R8)(R9*4), Y1, Y3
-	VMOVUPS     Y2, (AX)(R9*4)
-	VMOVUPS     Y3, 32(AX)(R9*4)
+	VMOVUPS     (DX)(R9*4), Y1
+	VMOVUPS     32(DX)(R9*4), Y2
+	VFMADD231PS (R8)(R9*4), Y0, Y1
+	VFMADD231PS 32(R8)(R9*4), Y0, Y2
+	VMOVUPS     Y1, (DX)(R9*4)
+	VMOVUPS     Y2, 32(DX)(R9*4)
 	ADDQ        $0x00000010, R9
-	CMPQ        R9, BX
+	CMPQ        R9, SI
 	JLT         rows1Col
-	SUBQ        $0x00000001, SI
+	SUBQ        $0x00000001, AX
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ AX, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedRowDots32AVX2(byRow []float32, matrix []float32, byCol []float32, picks []int32, joined bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·pickedRowDots32AVX2(SB), NOSPLIT, $0-97
+	MOVQ byCol_base+48(FP), AX
+	MOVQ byCol_len+56(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ picks_base+72(FP), BX
+	MOVQ byRow_base+0(FP), SI
+	MOVB joined+96(FP), DI
+	MOVQ byRow_len+8(FP), R8
+	SHRQ $0x02, R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*4), R9
+	MOVLQSX (BX), R10
+	ADDQ    $0x04, BX
+	IMULQ   CX, R10
+	LEAQ    (DX)(R10*4), R10
+	MOVLQSX (BX), R11
+	ADDQ    $0x04, BX
+	IMULQ   CX, R11
+	LEAQ    (DX)(R11*4), R11
+	MOVLQSX (BX), R12
+	ADDQ    $0x04, BX
+	IMULQ   CX, R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORL    R13, R13
+
+rows4Col:
+	VMOVUPS     (AX)(R13*4), Y8
+	VMOVUPS     32(AX)(R13*4), Y9
+	VFMADD231PS (R9)(R13*4), Y8, Y0
+	VFMADD231PS 32(R9)(R13*4), Y9, Y1
+	VFMADD231PS (R10)(R13*4), Y8, Y2
+	VFMADD231PS 32(R10)(R13*4), Y9, Y3
+	VFMADD231PS (R11)(R13*4), Y8, Y4
+	VFMADD231PS 32(R11)(R13*4), Y9, Y5
+	VFMADD231PS (R12)(R13*4), Y8, Y6
+	VFMADD231PS 32(R12)(R13*4), Y9, Y7
+	ADDQ        $0x00000010, R13
+	CMPQ        R13, CX
+	JLT         rows4Col
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y3, Y2, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPS      Y0, Y2, Y2
+	VADDPS      Y5, Y4, Y0
+	VADDPS      Y7, Y6, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y3
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPS      Y0, Y3, Y3
+	TESTB       DI, DI
+	JZ          rows4Store
+	VPALIGNR    $0x08, Y2, Y2, Y0
+	VADDPS      Y0, Y2, Y2
+	VPALIGNR    $0x04, Y2, Y2, Y0
+	VADDPS      Y0, Y2, Y2
+	VPALIGNR    $0x08, Y3, Y3, Y0
+	VADDPS      Y0, Y3, Y3
+	VPALIGNR    $0x04, Y3, Y3, Y0
+	VADDPS      Y0, Y3, Y3
+
+rows4Store:
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    $0x40, SI
+	SUBQ    $0x00000004, R8
+
+rows4Test:
+	CMPQ R8, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	XORL    R10, R10
+
+rows1Col:
+	VMOVUPS     (AX)(R10*4), Y2
+	VMOVUPS     32(AX)(R10*4), Y3
+	VFMADD231PS (R9)(R10*4), Y2, Y0
+	VFMADD231PS 32(R9)(R10*4), Y3, Y1
+	ADDQ        $0x00000010, R10
+	CMPQ        R10, CX
+	JLT         rows1Col
+	VADDPS      Y1, Y0, Y2
+	VADDPS      Y1, Y0, Y3
+	VPERM2I128  $0x20, Y3, Y2, Y4
+	VPERM2I128  $0x31, Y3, Y2, Y2
+	VADDPS      Y2, Y4, Y4
+	VADDPS      Y1, Y0, Y2
+	VADDPS      Y1, Y0, Y0
+	VPERM2I128  $0x20, Y0, Y2, Y1
+	VPERM2I128  $0x31, Y0, Y2, Y0
+	VADDPS      Y0, Y1, Y1
+	TESTB       DI, DI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPALIGNR    $0x04, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPALIGNR    $0x08, Y1, Y1, Y0
+	VADDPS      Y0, Y1, Y1
+	VPALIGNR    $0x04, Y1, Y1, Y0
+	VADDPS      Y0, Y1, Y1
+
+rows1Store:
+	VMOVUPS X4, (SI)
+	ADDQ    $0x10, SI
+	SUBQ    $0x00000001, R8
+
+rows1Test:
+	CMPQ R8, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedColDots32AVX2(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
+// Requires: AVX, FMA3
+TEXT ·pickedColDots32AVX2(SB), NOSPLIT, $0-104
+	MOVQ picks_len+80(FP), AX
+	MOVQ stride+96(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
+	MOVQ matrix_base+24(FP), DI
+	MOVQ picks_base+72(FP), R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX        (R8), R9
+	ADDQ           $0x04, R8
+	IMULQ          SI, R9
+	LEAQ           (DI)(R9*4), R9
+	MOVLQSX        (R8), R10
+	ADDQ           $0x04, R8
+	IMULQ          SI, R10
+	LEAQ           (DI)(R10*4), R10
+	MOVLQSX        (R8), R11
+	ADDQ           $0x04, R8
+	IMULQ          SI, R11
+	LEAQ           (DI)(R11*4), R11
+	MOVLQSX        (R8), R12
+	ADDQ           $0x04, R8
+	IMULQ          SI, R12
+	LEAQ           (DI)(R12*4), R12
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y1
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y2
+	LEAQ           (BX)(CX*4), BX
+	VBROADCASTF128 (BX), Y3
+	LEAQ           (BX)(CX*4), BX
+	XORL           R13, R13
+
+rows4Col:
+	VMOVUPS     (DX)(R13*4), Y4
+	VMOVUPS     32(DX)(R13*4), Y5
+	VFMADD231PS (R9)(R13*4), Y0, Y4
+	VFMADD231PS 32(R9)(R13*4), Y0, Y5
+	VFMADD231PS (R10)(R13*4), Y1, Y4
+	VFMADD231PS 32(R10)(R13*4), Y1, Y5
+	VFMADD231PS (R11)(R13*4), Y2, Y4
+	VFMADD231PS 32(R11)(R13*4), Y2, Y5
+	VFMADD231PS (R12)(R13*4), Y3, Y4
+	VFMADD231PS 32(R12)(R13*4), Y3, Y5
+	VMOVUPS     Y4, (DX)(R13*4)
+	VMOVUPS     Y5, 32(DX)(R13*4)
+	ADDQ        $0x00000010, R13
+	CMPQ        R13, SI
+	JLT         rows4Col
+	SUBQ        $0x00000004, AX
+
+rows4Test:
+	CMPQ AX, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX        (R8), R9
+	ADDQ           $0x04, R8
+	IMULQ          SI, R9
+	LEAQ           (DI)(R9*4), R9
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*4), BX
+	XORL           R10, R10
+
+rows1Col:
+	VMOVUPS     (DX)(R10*4), Y1
+	VMOVUPS     32(DX)(R10*4), Y2
+	VFMADD231PS (R9)(R10*4), Y0, Y1
+	VFMADD231PS 32(R9)(R10*4), Y0, Y2
+	VMOVUPS     Y1, (DX)(R10*4)
+	VMOVUPS     Y2, 32(DX)(R10*4)
+	ADDQ        $0x00000010, R10
+	CMPQ        R10, SI
+	JLT         rows1Col
+	SUBQ        $0x00000001, AX
+
+rows1Test:
+	CMPQ AX, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -2528,22 +2779,22 @@ rows1Test:
 // Requires: AVX, AVX2
 TEXT ·rowMaxima32AVX2(SB), NOSPLIT, $0-57
 	MOVQ length+48(FP), AX
-	MOVQ byRow_base+0(FP), CX
-	MOVB joined+56(FP), DL
-	MOVQ byRow_len+8(FP), BX
-	SHRQ $0x04, BX
-	MOVQ matrix_base+24(FP), SI
+	MOVQ matrix_base+24(FP), CX
+	MOVQ byRow_base+0(FP), DX
+	MOVB joined+56(FP), BL
+	MOVQ byRow_len+8(FP), SI
+	SHRQ $0x02, SI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R8
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R9
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R10
-	LEAQ    (SI)(AX*4), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R8
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R9
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R10
+	LEAQ    (CX)(AX*4), CX
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS (R8), Y2
@@ -2566,68 +2817,41 @@ rows4Col:
 	ADDQ       $0x00000010, R11
 	CMPQ       R11, AX
 	JLT        rows4Col
-	TESTB      DL, DL
+	VMAXPS     Y1, Y0, Y0
+	VMAXPS     Y3, Y2, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VMAXPS     Y0, Y2, Y2
+	VMAXPS     Y5, Y4, Y0
+	VMAXPS     Y7, Y6, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y3
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VMAXPS     Y0, Y3, Y3
+	TESTB      BL, BL
 	JZ         rows4Store
-	VMAXPS     Y1, Y0, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y0
-	VMAXPS     Y0, Y1, Y1
-	VPALIGNR   $0x08, Y1, Y1, Y0
-	VMAXPS     Y0, Y1, Y1
-	VPALIGNR   $0x04, Y1, Y1, Y0
-	VMAXPS     Y0, Y1, Y1
-	VMOVUPS    Y1, Y0
-	VMOVUPS    Y1, Y1
-	VMAXPS     Y3, Y2, Y3
-	VPERM2I128 $0x01, Y3, Y3, Y2
-	VMAXPS     Y2, Y3, Y3
-	VPALIGNR   $0x08, Y3, Y3, Y2
-	VMAXPS     Y2, Y3, Y3
-	VPALIGNR   $0x04, Y3, Y3, Y2
-	VMAXPS     Y2, Y3, Y3
-	VMOVUPS    Y3, Y2
-	VMOVUPS    Y3, Y3
-	VMAXPS     Y5, Y4, Y5
-	VPERM2I128 $0x01, Y5, Y5, Y4
-	VMAXPS     Y4, Y5, Y5
-	VPALIGNR   $0x08, Y5, Y5, Y4
-	VMAXPS     Y4, Y5, Y5
-	VPALIGNR   $0x04, Y5, Y5, Y4
-	VMAXPS     Y4, Y5, Y5
-	VMOVUPS    Y5, Y4
-	VMOVUPS    Y5, Y5
-	VMAXPS     Y7, Y6, Y7
-	VPERM2I128 $0x01, Y7, Y7, Y6
-	VMAXPS     Y6, Y7, Y7
-	VPALIGNR   $0x08, Y7, Y7, Y6
-	VMAXPS     Y6, Y7, Y7
-	VPALIGNR   $0x04, Y7, Y7, Y6
-	VMAXPS     Y6, Y7, Y7
-	VMOVUPS    Y7, Y6
-	VMOVUPS    Y7, Y7
+	VPALIGNR   $0x08, Y2, Y2, Y0
+	VMAXPS     Y0, Y2, Y2
+	VPALIGNR   $0x04, Y2, Y2, Y0
+	VMAXPS     Y0, Y2, Y2
+	VPALIGNR   $0x08, Y3, Y3, Y0
+	VMAXPS     Y0, Y3, Y3
+	VPALIGNR   $0x04, Y3, Y3, Y0
+	VMAXPS     Y0, Y3, Y3
 
 rows4Store:
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y6, (CX)
-	VMOVUPS Y7, 32(CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000004, BX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000004, SI
 
 rows4Test:
-	CMPQ BX, $0x00000004
+	CMPQ SI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*4), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*4), CX
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	XORL    R8, R8
@@ -2638,26 +2862,34 @@ rows1Col:
 	ADDQ       $0x00000010, R8
 	CMPQ       R8, AX
 	JLT        rows1Col
-	TESTB      DL, DL
-	JZ         rows1Store
-	VMAXPS     Y1, Y0, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y0
+	VMAXPS     Y1, Y0, Y2
+	VMAXPS     Y1, Y0, Y3
+	VPERM2I128 $0x20, Y3, Y2, Y4
+	VPERM2I128 $0x31, Y3, Y2, Y2
+	VMAXPS     Y2, Y4, Y4
+	VMAXPS     Y1, Y0, Y2
+	VMAXPS     Y1, Y0, Y0
+	VPERM2I128 $0x20, Y0, Y2, Y1
+	VPERM2I128 $0x31, Y0, Y2, Y0
 	VMAXPS     Y0, Y1, Y1
+	TESTB      BL, BL
+	JZ         rows1Store
+	VPALIGNR   $0x08, Y4, Y4, Y0
+	VMAXPS     Y0, Y4, Y4
+	VPALIGNR   $0x04, Y4, Y4, Y0
+	VMAXPS     Y0, Y4, Y4
 	VPALIGNR   $0x08, Y1, Y1, Y0
 	VMAXPS     Y0, Y1, Y1
 	VPALIGNR   $0x04, Y1, Y1, Y0
 	VMAXPS     Y0, Y1, Y1
-	VMOVUPS    Y1, Y0
-	VMOVUPS    Y1, Y1
 
 rows1Store:
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000001, BX
+	VMOVUPS X4, (DX)
+	ADDQ    $0x10, DX
+	SUBQ    $0x00000001, SI
 
 rows1Test:
-	CMPQ BX, $0x00000001
+	CMPQ SI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -2709,22 +2941,21 @@ TEXT ·subtractByRow32AVX2(SB), NOSPLIT, $0-56
 	XORL SI, SI
 
 row:
-	VMOVUPS (AX)(SI*4), Y0
-	VMOVUPS 32(AX)(SI*4), Y1
-	XORL    DI, DI
+	VBROADCASTF128 (AX)(SI*4), Y0
+	XORL           DI, DI
 
 col:
-	VMOVUPS (CX)(DI*4), Y2
-	VMOVUPS 32(CX)(DI*4), Y3
+	VMOVUPS (CX)(DI*4), Y1
+	VMOVUPS 32(CX)(DI*4), Y2
+	VSUBPS  Y0, Y1, Y1
 	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPS Y2, (CX)(DI*4)
-	VMOVUPS Y3, 32(CX)(DI*4)
+	VMOVUPS Y1, (CX)(DI*4)
+	VMOVUPS Y2, 32(CX)(DI*4)
 	ADDQ    $0x00000010, DI
 	CMPQ    DI, DX
 	JLT     col
 	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x00000004, SI
 	CMPQ    SI, BX
 	JLT     row
 	VZEROUPPER
@@ -3803,9 +4034,9 @@ vector:
 	VPADDQ      Y4, Y6, Y6
 	VPADDQ      Y5, Y7, Y7
 	VCMPPD      $0x16, xc0837ea8e219eceb<>+0(SB), Y0, Y0
+	VCMPPD      $0x16, xc0837ea8e219eceb<>+32(SB), Y1, Y1
 	VANDPS      Y0, Y6, Y6
-	VCMPPD      $0x16, xc0837ea8e219eceb<>+32(SB), Y1, Y0
-	VANDPS      Y0, Y7, Y7
+	VANDPS      Y1, Y7, Y7
 	VMOVUPS     Y6, (AX)(BX*8)
 	VMOVUPS     Y7, 32(AX)(BX*8)
 	ADDQ        $0x08, BX
@@ -3867,9 +4098,9 @@ vectorTest:
 	VPADDQ      Y6, Y8, Y8
 	VPADDQ      Y7, Y9, Y9
 	VCMPPD      $0x16, xc0837ea8e219eceb<>+0(SB), Y2, Y2
+	VCMPPD      $0x16, xc0837ea8e219eceb<>+32(SB), Y3, Y3
 	VANDPS      Y2, Y8, Y8
-	VCMPPD      $0x16, xc0837ea8e219eceb<>+32(SB), Y3, Y2
-	VANDPS      Y2, Y9, Y9
+	VANDPS      Y3, Y9, Y9
 	VMASKMOVPD  Y8, Y0, (AX)(BX*8)
 	VMASKMOVPD  Y9, Y1, 32(AX)(BX*8)
 
@@ -4123,9 +4354,9 @@ vector:
 	VMOVUPS (DX)(SI*8), Y5
 	VMOVUPS 32(DX)(SI*8), Y6
 	VCMPPD  $0x16, Y1, Y5, Y5
+	VCMPPD  $0x16, Y2, Y6, Y6
 	VANDPS  Y5, Y3, Y3
-	VCMPPD  $0x16, Y2, Y6, Y5
-	VANDPS  Y5, Y4, Y4
+	VANDPS  Y6, Y4, Y4
 	VMAXPD  Y0, Y3, Y3
 	VMAXPD  Y0, Y4, Y4
 	VMOVUPS (CX)(SI*8), Y5
@@ -4151,9 +4382,9 @@ vectorTest:
 	VMASKMOVPD (DX)(SI*8), Y3, Y7
 	VMASKMOVPD 32(DX)(SI*8), Y4, Y8
 	VCMPPD     $0x16, Y1, Y7, Y1
+	VCMPPD     $0x16, Y2, Y8, Y2
 	VANDPS     Y1, Y5, Y5
-	VCMPPD     $0x16, Y2, Y8, Y1
-	VANDPS     Y1, Y6, Y6
+	VANDPS     Y2, Y6, Y6
 	VMAXPD     Y0, Y5, Y5
 	VMAXPD     Y0, Y6, Y6
 	VMASKMOVPD (CX)(SI*8), Y3, Y0
@@ -4164,6 +4395,97 @@ vectorTest:
 	VMASKMOVPD Y6, Y4, 32(AX)(SI*8)
 
 done:
+	VZEROUPPER
+	RET
+
+// func positives64AVX2(x []float64) (bits uint64)
+// Requires: AVX
+TEXT ·positives64AVX2(SB), NOSPLIT, $0-32
+	MOVQ      x_base+0(FP), AX
+	XORL      CX, CX
+	VXORPS    Y0, Y0, Y0
+	VXORPS    Y1, Y1, Y1
+	VMOVUPS   (AX), Y2
+	VMOVUPS   32(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x00, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x04, DX
+	ORQ       DX, CX
+	VMOVUPS   64(AX), Y2
+	VMOVUPS   96(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x08, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x0c, DX
+	ORQ       DX, CX
+	VMOVUPS   128(AX), Y2
+	VMOVUPS   160(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x10, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x14, DX
+	ORQ       DX, CX
+	VMOVUPS   192(AX), Y2
+	VMOVUPS   224(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x18, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x1c, DX
+	ORQ       DX, CX
+	VMOVUPS   256(AX), Y2
+	VMOVUPS   288(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x20, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x24, DX
+	ORQ       DX, CX
+	VMOVUPS   320(AX), Y2
+	VMOVUPS   352(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x28, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x2c, DX
+	ORQ       DX, CX
+	VMOVUPS   384(AX), Y2
+	VMOVUPS   416(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y2
+	VCMPPD    $0x16, Y1, Y3, Y3
+	VMOVMSKPD Y2, DX
+	SHLQ      $0x30, DX
+	ORQ       DX, CX
+	VMOVMSKPD Y3, DX
+	SHLQ      $0x34, DX
+	ORQ       DX, CX
+	VMOVUPS   448(AX), Y2
+	VMOVUPS   480(AX), Y3
+	VCMPPD    $0x16, Y0, Y2, Y0
+	VCMPPD    $0x16, Y1, Y3, Y1
+	VMOVMSKPD Y0, AX
+	SHLQ      $0x38, AX
+	ORQ       AX, CX
+	VMOVMSKPD Y1, AX
+	SHLQ      $0x3c, AX
+	ORQ       AX, CX
+	MOVQ      CX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -4204,9 +4526,9 @@ vector:
 	VMAXPD      Y6, Y8, Y8
 	VMAXPD      Y7, Y9, Y9
 	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Y8, Y8
+	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y9, Y9
 	VANDPS      Y8, Y6, Y6
-	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y9, Y8
-	VANDPS      Y8, Y7, Y7
+	VANDPS      Y9, Y7, Y7
 	VMOVUPS     Y6, (DX)(DI*8)
 	VMOVUPS     Y7, 32(DX)(DI*8)
 	VMOVUPS     (BX)(DI*8), Y8
@@ -4224,9 +4546,9 @@ vector:
 	VMAXPD      Y8, Y4, Y4
 	VMAXPD      Y9, Y5, Y5
 	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Y4, Y4
+	VCMPPD      $0x16, x39b0000000000000<>+32(SB), Y5, Y5
 	VANDPS      Y4, Y8, Y8
-	VCMPPD      $0x16, x39b0000000000000<>+32(SB), Y5, Y4
-	VANDPS      Y4, Y9, Y9
+	VANDPS      Y5, Y9, Y9
 	VMOVUPS     Y8, (BX)(DI*8)
 	VMOVUPS     Y9, 32(BX)(DI*8)
 	VSQRTPD     Y8, Y8
@@ -4248,9 +4570,9 @@ vector:
 	VMAXPD      Y4, Y6, Y6
 	VMAXPD      Y5, Y7, Y7
 	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Y6, Y6
+	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y7, Y7
 	VANDPS      Y6, Y4, Y4
-	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y7, Y6
-	VANDPS      Y6, Y5, Y5
+	VANDPS      Y7, Y5, Y5
 	VMOVUPS     Y4, (AX)(DI*8)
 	VMOVUPS     Y5, 32(AX)(DI*8)
 	VXORPS      Y4, Y4, Y4
@@ -4290,9 +4612,9 @@ vectorTest:
 	VMAXPD      Y0, Y8, Y8
 	VMAXPD      Y1, Y9, Y9
 	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Y8, Y8
+	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y9, Y9
 	VANDPS      Y8, Y0, Y0
-	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y9, Y8
-	VANDPS      Y8, Y1, Y1
+	VANDPS      Y9, Y1, Y1
 	VMASKMOVPD  Y0, Y4, (DX)(DI*8)
 	VMASKMOVPD  Y1, Y5, 32(DX)(DI*8)
 	VMASKMOVPD  (BX)(DI*8), Y4, Y8
@@ -4310,9 +4632,9 @@ vectorTest:
 	VMAXPD      Y8, Y6, Y6
 	VMAXPD      Y9, Y7, Y7
 	VCMPPD      $0x16, x39b0000000000000<>+0(SB), Y6, Y6
+	VCMPPD      $0x16, x39b0000000000000<>+32(SB), Y7, Y7
 	VANDPS      Y6, Y8, Y8
-	VCMPPD      $0x16, x39b0000000000000<>+32(SB), Y7, Y6
-	VANDPS      Y6, Y9, Y9
+	VANDPS      Y7, Y9, Y9
 	VMASKMOVPD  Y8, Y4, (BX)(DI*8)
 	VMASKMOVPD  Y9, Y5, 32(BX)(DI*8)
 	VSQRTPD     Y8, Y8
@@ -4334,9 +4656,9 @@ vectorTest:
 	VMAXPD      Y2, Y0, Y0
 	VMAXPD      Y3, Y1, Y1
 	VCMPPD      $0x16, x3c30000000000000<>+0(SB), Y0, Y0
+	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y1, Y1
 	VANDPS      Y0, Y2, Y2
-	VCMPPD      $0x16, x3c30000000000000<>+32(SB), Y1, Y0
-	VANDPS      Y0, Y3, Y3
+	VANDPS      Y1, Y3, Y3
 	VMASKMOVPD  Y2, Y4, (AX)(DI*8)
 	VMASKMOVPD  Y3, Y5, 32(AX)(DI*8)
 	VXORPS      Y0, Y0, Y0
@@ -4413,22 +4735,22 @@ GLOBL x39b0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·rowDots64AVX2(SB), NOSPLIT, $0-73
 	MOVQ byCol_base+48(FP), AX
 	MOVQ byCol_len+56(FP), CX
-	MOVQ byRow_base+0(FP), DX
-	MOVB joined+72(FP), BL
-	MOVQ byRow_len+8(FP), SI
-	SHRQ $0x03, SI
-	MOVQ matrix_base+24(FP), DI
+	MOVQ matrix_base+24(FP), DX
+	MOVQ byRow_base+0(FP), BX
+	MOVB joined+72(FP), SI
+	MOVQ byRow_len+8(FP), DI
+	SHRQ $0x01, DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R9
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R10
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R11
-	LEAQ   (DI)(CX*8), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R9
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R10
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R11
+	LEAQ   (DX)(CX*8), DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4453,60 +4775,37 @@ rows4Col:
 	ADDQ        $0x00000008, R12
 	CMPQ        R12, CX
 	JLT         rows4Col
-	TESTB       BL, BL
+	VADDPD      Y1, Y0, Y0
+	VADDPD      Y3, Y2, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPD      Y0, Y2, Y2
+	VADDPD      Y5, Y4, Y0
+	VADDPD      Y7, Y6, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y3
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPD      Y0, Y3, Y3
+	TESTB       SI, SI
 	JZ          rows4Store
-	VADDPD      Y1, Y0, Y1
-	VPERM2I128  $0x01, Y1, Y1, Y0
-	VADDPD      Y0, Y1, Y1
-	VPALIGNR    $0x08, Y1, Y1, Y0
-	VADDPD      Y0, Y1, Y1
-	VMOVUPS     Y1, Y0
-	VMOVUPS     Y1, Y1
-	VADDPD      Y3, Y2, Y3
-	VPERM2I128  $0x01, Y3, Y3, Y2
-	VADDPD      Y2, Y3, Y3
-	VPALIGNR    $0x08, Y3, Y3, Y2
-	VADDPD      Y2, Y3, Y3
-	VMOVUPS     Y3, Y2
-	VMOVUPS     Y3, Y3
-	VADDPD      Y5, Y4, Y5
-	VPERM2I128  $0x01, Y5, Y5, Y4
-	VADDPD      Y4, Y5, Y5
-	VPALIGNR    $0x08, Y5, Y5, Y4
-	VADDPD      Y4, Y5, Y5
-	VMOVUPS     Y5, Y4
-	VMOVUPS     Y5, Y5
-	VADDPD      Y7, Y6, Y7
-	VPERM2I128  $0x01, Y7, Y7, Y6
-	VADDPD      Y6, Y7, Y7
-	VPALIGNR    $0x08, Y7, Y7, Y6
-	VADDPD      Y6, Y7, Y7
-	VMOVUPS     Y7, Y6
-	VMOVUPS     Y7, Y7
+	VPALIGNR    $0x08, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPALIGNR    $0x08, Y3, Y3, Y0
+	VADDPD      Y0, Y3, Y3
 
 rows4Store:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Y6, (DX)
-	VMOVUPS Y7, 32(DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000004, SI
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000004, DI
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ DI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*8), DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORL   R9, R9
@@ -4519,24 +4818,30 @@ rows1Col:
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, CX
 	JLT         rows1Col
-	TESTB       BL, BL
-	JZ          rows1Store
-	VADDPD      Y1, Y0, Y1
-	VPERM2I128  $0x01, Y1, Y1, Y0
+	VADDPD      Y1, Y0, Y2
+	VADDPD      Y1, Y0, Y3
+	VPERM2I128  $0x20, Y3, Y2, Y4
+	VPERM2I128  $0x31, Y3, Y2, Y2
+	VADDPD      Y2, Y4, Y4
+	VADDPD      Y1, Y0, Y2
+	VADDPD      Y1, Y0, Y0
+	VPERM2I128  $0x20, Y0, Y2, Y1
+	VPERM2I128  $0x31, Y0, Y2, Y0
 	VADDPD      Y0, Y1, Y1
+	TESTB       SI, SI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Y4, Y4, Y0
+	VADDPD      Y0, Y4, Y4
 	VPALIGNR    $0x08, Y1, Y1, Y0
 	VADDPD      Y0, Y1, Y1
-	VMOVUPS     Y1, Y0
-	VMOVUPS     Y1, Y1
 
 rows1Store:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000001, SI
+	VMOVUPS X4, (BX)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000001, DI
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ DI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -4544,82 +4849,293 @@ rows1Test:
 // func colDots64AVX2(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
 // Requires: AVX, FMA3
 TEXT ·colDots64AVX2(SB), NOSPLIT, $0-88
-	MOVQ byCol_base+0(FP), AX
-	MOVQ byRow_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ byCol_len+8(FP), BX
-	MOVQ rows+72(FP), SI
+	MOVQ rows+72(FP), AX
+	MOVQ stride+80(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
 	MOVQ matrix_base+24(FP), DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R9
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R10
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R11
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Y2
-	VMOVUPS 32(CX), Y3
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Y6
-	VMOVUPS 32(CX), Y7
-	LEAQ    (CX)(DX*8), CX
-	XORL    R12, R12
+	MOVQ           DI, R8
+	LEAQ           (DI)(SI*8), DI
+	MOVQ           DI, R9
+	LEAQ           (DI)(SI*8), DI
+	MOVQ           DI, R10
+	LEAQ           (DI)(SI*8), DI
+	MOVQ           DI, R11
+	LEAQ           (DI)(SI*8), DI
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y1
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y2
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y3
+	LEAQ           (BX)(CX*8), BX
+	XORL           R12, R12
 
 rows4Col:
-	VMOVUPS     (AX)(R12*8), Y8
-	VMOVUPS     32(AX)(R12*8), Y9
-	VFMADD231PD (R8)(R12*8), Y0, Y8
-	VFMADD231PD 32(R8)(R12*8), Y1, Y9
-	VFMADD231PD (R9)(R12*8), Y2, Y8
-	VFMADD231PD 32(R9)(R12*8), Y3, Y9
-	VFMADD231PD (R10)(R12*8), Y4, Y8
-	VFMADD231PD 32(R10)(R12*8), Y5, Y9
-	VFMADD231PD (R11)(R12*8), Y6, Y8
-	VFMADD231PD 32(R11)(R12*8), Y7, Y9
-	VMOVUPS     Y8, (AX)(R12*8)
-	VMOVUPS     Y9, 32(AX)(R12*8)
+	VMOVUPS     (DX)(R12*8), Y4
+	VMOVUPS     32(DX)(R12*8), Y5
+	VFMADD231PD (R8)(R12*8), Y0, Y4
+	VFMADD231PD 32(R8)(R12*8), Y0, Y5
+	VFMADD231PD (R9)(R12*8), Y1, Y4
+	VFMADD231PD 32(R9)(R12*8), Y1, Y5
+	VFMADD231PD (R10)(R12*8), Y2, Y4
+	VFMADD231PD 32(R10)(R12*8), Y2, Y5
+	VFMADD231PD (R11)(R12*8), Y3, Y4
+	VFMADD231PD 32(R11)(R12*8), Y3, Y5
+	VMOVUPS     Y4, (DX)(R12*8)
+	VMOVUPS     Y5, 32(DX)(R12*8)
 	ADDQ        $0x00000008, R12
-	CMPQ        R12, BX
+	CMPQ        R12, SI
 	JLT         rows4Col
-	SUBQ        $0x00000004, SI
+	SUBQ        $0x00000004, AX
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ AX, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	LEAQ    (CX)(DX*8), CX
-	XORL    R9, R9
+	MOVQ           DI, R8
+	LEAQ           (DI)(SI*8), DI
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*8), BX
+	XORL           R9, R9
 
 rows1Col:
-	VMOVUPS     (AX)(R9*8), Y2
-	VMOVUPS     32(AX)(R9*8), Y3
-	VFMADD231PD (R8)(R9*8), Y0, Y2
-	VFMADD231PD 32(R8)(R9*8), Y1, Y3
-	VMOVUPS     Y2, (AX)(R9*8)
-	VMOVUPS     Y3, 32(AX)(R9*8)
+	VMOVUPS     (DX)(R9*8), Y1
+	VMOVUPS     32(DX)(R9*8), Y2
+	VFMADD231PD (R8)(R9*8), Y0, Y1
+	VFMADD231PD 32(R8)(R9*8), Y0, Y2
+	VMOVUPS     Y1, (DX)(R9*8)
+	VMOVUPS     Y2, 32(DX)(R9*8)
 	ADDQ        $0x00000008, R9
-	CMPQ        R9, BX
+	CMPQ        R9, SI
 	JLT         rows1Col
-	SUBQ        $0x00000001, SI
+	SUBQ        $0x00000001, AX
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ AX, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedRowDots64AVX2(byRow []float64, matrix []float64, byCol []float64, picks []int32, joined bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·pickedRowDots64AVX2(SB), NOSPLIT, $0-97
+	MOVQ byCol_base+48(FP), AX
+	MOVQ byCol_len+56(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ picks_base+72(FP), BX
+	MOVQ byRow_base+0(FP), SI
+	MOVB joined+96(FP), DI
+	MOVQ byRow_len+8(FP), R8
+	SHRQ $0x01, R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*8), R9
+	MOVLQSX (BX), R10
+	ADDQ    $0x04, BX
+	IMULQ   CX, R10
+	LEAQ    (DX)(R10*8), R10
+	MOVLQSX (BX), R11
+	ADDQ    $0x04, BX
+	IMULQ   CX, R11
+	LEAQ    (DX)(R11*8), R11
+	MOVLQSX (BX), R12
+	ADDQ    $0x04, BX
+	IMULQ   CX, R12
+	LEAQ    (DX)(R12*8), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORL    R13, R13
+
+rows4Col:
+	VMOVUPS     (AX)(R13*8), Y8
+	VMOVUPS     32(AX)(R13*8), Y9
+	VFMADD231PD (R9)(R13*8), Y8, Y0
+	VFMADD231PD 32(R9)(R13*8), Y9, Y1
+	VFMADD231PD (R10)(R13*8), Y8, Y2
+	VFMADD231PD 32(R10)(R13*8), Y9, Y3
+	VFMADD231PD (R11)(R13*8), Y8, Y4
+	VFMADD231PD 32(R11)(R13*8), Y9, Y5
+	VFMADD231PD (R12)(R13*8), Y8, Y6
+	VFMADD231PD 32(R12)(R13*8), Y9, Y7
+	ADDQ        $0x00000008, R13
+	CMPQ        R13, CX
+	JLT         rows4Col
+	VADDPD      Y1, Y0, Y0
+	VADDPD      Y3, Y2, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPD      Y0, Y2, Y2
+	VADDPD      Y5, Y4, Y0
+	VADDPD      Y7, Y6, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y3
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VADDPD      Y0, Y3, Y3
+	TESTB       DI, DI
+	JZ          rows4Store
+	VPALIGNR    $0x08, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPALIGNR    $0x08, Y3, Y3, Y0
+	VADDPD      Y0, Y3, Y3
+
+rows4Store:
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    $0x40, SI
+	SUBQ    $0x00000004, R8
+
+rows4Test:
+	CMPQ R8, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*8), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	XORL    R10, R10
+
+rows1Col:
+	VMOVUPS     (AX)(R10*8), Y2
+	VMOVUPS     32(AX)(R10*8), Y3
+	VFMADD231PD (R9)(R10*8), Y2, Y0
+	VFMADD231PD 32(R9)(R10*8), Y3, Y1
+	ADDQ        $0x00000008, R10
+	CMPQ        R10, CX
+	JLT         rows1Col
+	VADDPD      Y1, Y0, Y2
+	VADDPD      Y1, Y0, Y3
+	VPERM2I128  $0x20, Y3, Y2, Y4
+	VPERM2I128  $0x31, Y3, Y2, Y2
+	VADDPD      Y2, Y4, Y4
+	VADDPD      Y1, Y0, Y2
+	VADDPD      Y1, Y0, Y0
+	VPERM2I128  $0x20, Y0, Y2, Y1
+	VPERM2I128  $0x31, Y0, Y2, Y0
+	VADDPD      Y0, Y1, Y1
+	TESTB       DI, DI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Y4, Y4, Y0
+	VADDPD      Y0, Y4, Y4
+	VPALIGNR    $0x08, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+
+rows1Store:
+	VMOVUPS X4, (SI)
+	ADDQ    $0x10, SI
+	SUBQ    $0x00000001, R8
+
+rows1Test:
+	CMPQ R8, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedColDots64AVX2(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
+// Requires: AVX, FMA3
+TEXT ·pickedColDots64AVX2(SB), NOSPLIT, $0-104
+	MOVQ picks_len+80(FP), AX
+	MOVQ stride+96(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
+	MOVQ matrix_base+24(FP), DI
+	MOVQ picks_base+72(FP), R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX        (R8), R9
+	ADDQ           $0x04, R8
+	IMULQ          SI, R9
+	LEAQ           (DI)(R9*8), R9
+	MOVLQSX        (R8), R10
+	ADDQ           $0x04, R8
+	IMULQ          SI, R10
+	LEAQ           (DI)(R10*8), R10
+	MOVLQSX        (R8), R11
+	ADDQ           $0x04, R8
+	IMULQ          SI, R11
+	LEAQ           (DI)(R11*8), R11
+	MOVLQSX        (R8), R12
+	ADDQ           $0x04, R8
+	IMULQ          SI, R12
+	LEAQ           (DI)(R12*8), R12
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y1
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y2
+	LEAQ           (BX)(CX*8), BX
+	VBROADCASTF128 (BX), Y3
+	LEAQ           (BX)(CX*8), BX
+	XORL           R13, R13
+
+rows4Col:
+	VMOVUPS     (DX)(R13*8), Y4
+	VMOVUPS     32(DX)(R13*8), Y5
+	VFMADD231PD (R9)(R13*8), Y0, Y4
+	VFMADD231PD 32(R9)(R13*8), Y0, Y5
+	VFMADD231PD (R10)(R13*8), Y1, Y4
+	VFMADD231PD 32(R10)(R13*8), Y1, Y5
+	VFMADD231PD (R11)(R13*8), Y2, Y4
+	VFMADD231PD 32(R11)(R13*8), Y2, Y5
+	VFMADD231PD (R12)(R13*8), Y3, Y4
+	VFMADD231PD 32(R12)(R13*8), Y3, Y5
+	VMOVUPS     Y4, (DX)(R13*8)
+	VMOVUPS     Y5, 32(DX)(R13*8)
+	ADDQ        $0x00000008, R13
+	CMPQ        R13, SI
+	JLT         rows4Col
+	SUBQ        $0x00000004, AX
+
+rows4Test:
+	CMPQ AX, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX        (R8), R9
+	ADDQ           $0x04, R8
+	IMULQ          SI, R9
+	LEAQ           (DI)(R9*8), R9
+	VBROADCASTF128 (BX), Y0
+	LEAQ           (BX)(CX*8), BX
+	XORL           R10, R10
+
+rows1Col:
+	VMOVUPS     (DX)(R10*8), Y1
+	VMOVUPS     32(DX)(R10*8), Y2
+	VFMADD231PD (R9)(R10*8), Y0, Y1
+	VFMADD231PD 32(R9)(R10*8), Y0, Y2
+	VMOVUPS     Y1, (DX)(R10*8)
+	VMOVUPS     Y2, 32(DX)(R10*8)
+	ADDQ        $0x00000008, R10
+	CMPQ        R10, SI
+	JLT         rows1Col
+	SUBQ        $0x00000001, AX
+
+rows1Test:
+	CMPQ AX, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -4628,22 +5144,22 @@ rows1Test:
 // Requires: AVX, AVX2
 TEXT ·rowMaxima64AVX2(SB), NOSPLIT, $0-57
 	MOVQ length+48(FP), AX
-	MOVQ byRow_base+0(FP), CX
-	MOVB joined+56(FP), DL
-	MOVQ byRow_len+8(FP), BX
-	SHRQ $0x03, BX
-	MOVQ matrix_base+24(FP), SI
+	MOVQ matrix_base+24(FP), CX
+	MOVQ byRow_base+0(FP), DX
+	MOVB joined+56(FP), BL
+	MOVQ byRow_len+8(FP), SI
+	SHRQ $0x01, SI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R8
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R9
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R10
-	LEAQ    (SI)(AX*8), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R8
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R9
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R10
+	LEAQ    (CX)(AX*8), CX
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS (R8), Y2
@@ -4666,60 +5182,37 @@ rows4Col:
 	ADDQ       $0x00000008, R11
 	CMPQ       R11, AX
 	JLT        rows4Col
-	TESTB      DL, DL
+	VMAXPD     Y1, Y0, Y0
+	VMAXPD     Y3, Y2, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VMAXPD     Y0, Y2, Y2
+	VMAXPD     Y5, Y4, Y0
+	VMAXPD     Y7, Y6, Y1
+	VPERM2I128 $0x20, Y1, Y0, Y3
+	VPERM2I128 $0x31, Y1, Y0, Y0
+	VMAXPD     Y0, Y3, Y3
+	TESTB      BL, BL
 	JZ         rows4Store
-	VMAXPD     Y1, Y0, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y0
-	VMAXPD     Y0, Y1, Y1
-	VPALIGNR   $0x08, Y1, Y1, Y0
-	VMAXPD     Y0, Y1, Y1
-	VMOVUPS    Y1, Y0
-	VMOVUPS    Y1, Y1
-	VMAXPD     Y3, Y2, Y3
-	VPERM2I128 $0x01, Y3, Y3, Y2
-	VMAXPD     Y2, Y3, Y3
-	VPALIGNR   $0x08, Y3, Y3, Y2
-	VMAXPD     Y2, Y3, Y3
-	VMOVUPS    Y3, Y2
-	VMOVUPS    Y3, Y3
-	VMAXPD     Y5, Y4, Y5
-	VPERM2I128 $0x01, Y5, Y5, Y4
-	VMAXPD     Y4, Y5, Y5
-	VPALIGNR   $0x08, Y5, Y5, Y4
-	VMAXPD     Y4, Y5, Y5
-	VMOVUPS    Y5, Y4
-	VMOVUPS    Y5, Y5
-	VMAXPD     Y7, Y6, Y7
-	VPERM2I128 $0x01, Y7, Y7, Y6
-	VMAXPD     Y6, Y7, Y7
-	VPALIGNR   $0x08, Y7, Y7, Y6
-	VMAXPD     Y6, Y7, Y7
-	VMOVUPS    Y7, Y6
-	VMOVUPS    Y7, Y7
+	VPALIGNR   $0x08, Y2, Y2, Y0
+	VMAXPD     Y0, Y2, Y2
+	VPALIGNR   $0x08, Y3, Y3, Y0
+	VMAXPD     Y0, Y3, Y3
 
 rows4Store:
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y4, (CX)
-	VMOVUPS Y5, 32(CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Y6, (CX)
-	VMOVUPS Y7, 32(CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000004, BX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000004, SI
 
 rows4Test:
-	CMPQ BX, $0x00000004
+	CMPQ SI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*8), CX
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	XORL    R8, R8
@@ -4730,24 +5223,30 @@ rows1Col:
 	ADDQ       $0x00000008, R8
 	CMPQ       R8, AX
 	JLT        rows1Col
-	TESTB      DL, DL
-	JZ         rows1Store
-	VMAXPD     Y1, Y0, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y0
+	VMAXPD     Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y3
+	VPERM2I128 $0x20, Y3, Y2, Y4
+	VPERM2I128 $0x31, Y3, Y2, Y2
+	VMAXPD     Y2, Y4, Y4
+	VMAXPD     Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y0
+	VPERM2I128 $0x20, Y0, Y2, Y1
+	VPERM2I128 $0x31, Y0, Y2, Y0
 	VMAXPD     Y0, Y1, Y1
+	TESTB      BL, BL
+	JZ         rows1Store
+	VPALIGNR   $0x08, Y4, Y4, Y0
+	VMAXPD     Y0, Y4, Y4
 	VPALIGNR   $0x08, Y1, Y1, Y0
 	VMAXPD     Y0, Y1, Y1
-	VMOVUPS    Y1, Y0
-	VMOVUPS    Y1, Y1
 
 rows1Store:
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000001, BX
+	VMOVUPS X4, (DX)
+	ADDQ    $0x10, DX
+	SUBQ    $0x00000001, SI
 
 rows1Test:
-	CMPQ BX, $0x00000001
+	CMPQ SI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -4799,22 +5298,21 @@ TEXT ·subtractByRow64AVX2(SB), NOSPLIT, $0-56
 	XORL SI, SI
 
 row:
-	VMOVUPS (AX)(SI*8), Y0
-	VMOVUPS 32(AX)(SI*8), Y1
-	XORL    DI, DI
+	VBROADCASTF128 (AX)(SI*8), Y0
+	XORL           DI, DI
 
 col:
-	VMOVUPS (CX)(DI*8), Y2
-	VMOVUPS 32(CX)(DI*8), Y3
+	VMOVUPS (CX)(DI*8), Y1
+	VMOVUPS 32(CX)(DI*8), Y2
+	VSUBPD  Y0, Y1, Y1
 	VSUBPD  Y0, Y2, Y2
-	VSUBPD  Y1, Y3, Y3
-	VMOVUPS Y2, (CX)(DI*8)
-	VMOVUPS Y3, 32(CX)(DI*8)
+	VMOVUPS Y1, (CX)(DI*8)
+	VMOVUPS Y2, 32(CX)(DI*8)
 	ADDQ    $0x00000008, DI
 	CMPQ    DI, DX
 	JLT     col
 	LEAQ    (CX)(DX*8), CX
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x00000002, SI
 	CMPQ    SI, BX
 	JLT     row
 	VZEROUPPER
@@ -7137,6 +7635,36 @@ done:
 	VZEROUPPER
 	RET
 
+// func positives32AVX512(x []float32) (bits uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·positives32AVX512(SB), NOSPLIT, $0-32
+	MOVQ    x_base+0(FP), AX
+	XORL    CX, CX
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS (AX), Z1
+	VCMPPS  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x00, DX
+	ORQ     DX, CX
+	VMOVUPS 64(AX), Z1
+	VCMPPS  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x10, DX
+	ORQ     DX, CX
+	VMOVUPS 128(AX), Z1
+	VCMPPS  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x20, DX
+	ORQ     DX, CX
+	VMOVUPS 192(AX), Z1
+	VCMPPS  $0x16, Z0, Z1, K1
+	KMOVW   K1, AX
+	SHLQ    $0x30, AX
+	ORQ     AX, CX
+	MOVQ    CX, bits+24(FP)
+	VZEROUPPER
+	RET
+
 // func adam32AVX512(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·adam32AVX512(SB), NOSPLIT, $0-112
@@ -7249,22 +7777,22 @@ done:
 TEXT ·rowDots32AVX512(SB), NOSPLIT, $0-73
 	MOVQ byCol_base+48(FP), AX
 	MOVQ byCol_len+56(FP), CX
-	MOVQ byRow_base+0(FP), DX
-	MOVB joined+72(FP), BL
-	MOVQ byRow_len+8(FP), SI
-	SHRQ $0x04, SI
-	MOVQ matrix_base+24(FP), DI
+	MOVQ matrix_base+24(FP), DX
+	MOVQ byRow_base+0(FP), BX
+	MOVB joined+72(FP), SI
+	MOVQ byRow_len+8(FP), DI
+	SHRQ $0x02, DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R9
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R10
-	LEAQ   (DI)(CX*4), DI
-	MOVQ   DI, R11
-	LEAQ   (DI)(CX*4), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R9
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R10
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   DX, R11
+	LEAQ   (DX)(CX*4), DX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7280,64 +7808,35 @@ rows4Col:
 	ADDQ        $0x00000010, R12
 	CMPQ        R12, CX
 	JLT         rows4Col
-	TESTB       BL, BL
+	VSHUFI64X2  $0x44, Z1, Z0, Z4
+	VSHUFI64X2  $0xee, Z1, Z0, Z0
+	VADDPS      Z0, Z4, Z4
+	VSHUFI64X2  $0x44, Z3, Z2, Z0
+	VSHUFI64X2  $0xee, Z3, Z2, Z1
+	VADDPS      Z1, Z0, Z0
+	VSHUFI64X2  $0x88, Z0, Z4, Z1
+	VSHUFI64X2  $0xdd, Z0, Z4, Z0
+	VADDPS      Z0, Z1, Z1
+	TESTB       SI, SI
 	JZ          rows4Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z4
-	VADDPS      Z4, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z4
-	VADDPS      Z4, Z0, Z0
-	VPALIGNR    $0x08, Z0, Z0, Z4
-	VADDPS      Z4, Z0, Z0
-	VPALIGNR    $0x04, Z0, Z0, Z4
-	VADDPS      Z4, Z0, Z0
-	VMOVUPS     Z0, Z0
-	VSHUFI64X2  $0x4e, Z1, Z1, Z4
-	VADDPS      Z4, Z1, Z1
-	VSHUFI64X2  $0xb1, Z1, Z1, Z4
-	VADDPS      Z4, Z1, Z1
-	VPALIGNR    $0x08, Z1, Z1, Z4
-	VADDPS      Z4, Z1, Z1
-	VPALIGNR    $0x04, Z1, Z1, Z4
-	VADDPS      Z4, Z1, Z1
-	VMOVUPS     Z1, Z1
-	VSHUFI64X2  $0x4e, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VSHUFI64X2  $0xb1, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VPALIGNR    $0x08, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VPALIGNR    $0x04, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     Z2, Z2
-	VSHUFI64X2  $0x4e, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VSHUFI64X2  $0xb1, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VPALIGNR    $0x08, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VPALIGNR    $0x04, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VMOVUPS     Z3, Z3
+	VPALIGNR    $0x08, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VPALIGNR    $0x04, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
 
 rows4Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z1, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z2, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z3, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000004, SI
+	VMOVUPS Z1, (BX)
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000004, DI
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ DI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*4), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*4), DX
 	VXORPS Z0, Z0, Z0
 	XORL   R9, R9
 
@@ -7347,25 +7846,29 @@ rows1Col:
 	ADDQ        $0x00000010, R9
 	CMPQ        R9, CX
 	JLT         rows1Col
-	TESTB       BL, BL
+	VSHUFI64X2  $0x44, Z0, Z0, Z1
+	VSHUFI64X2  $0xee, Z0, Z0, Z2
+	VADDPS      Z2, Z1, Z1
+	VSHUFI64X2  $0x44, Z0, Z0, Z2
+	VSHUFI64X2  $0xee, Z0, Z0, Z0
+	VADDPS      Z0, Z2, Z2
+	VSHUFI64X2  $0x88, Z2, Z1, Z0
+	VSHUFI64X2  $0xdd, Z2, Z1, Z1
+	VADDPS      Z1, Z0, Z0
+	TESTB       SI, SI
 	JZ          rows1Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z1
-	VADDPS      Z1, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z1
-	VADDPS      Z1, Z0, Z0
 	VPALIGNR    $0x08, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
 	VPALIGNR    $0x04, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
-	VMOVUPS     Z0, Z0
 
 rows1Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000001, SI
+	VMOVUPS X0, (BX)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000001, DI
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ DI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -7373,68 +7876,260 @@ rows1Test:
 // func colDots32AVX512(byCol []float32, matrix []float32, byRow []float32, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·colDots32AVX512(SB), NOSPLIT, $0-88
-	MOVQ byCol_base+0(FP), AX
-	MOVQ byRow_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ byCol_len+8(FP), BX
-	MOVQ rows+72(FP), SI
+	MOVQ rows+72(FP), AX
+	MOVQ stride+80(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
 	MOVQ matrix_base+24(FP), DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R9
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R10
-	LEAQ    (DI)(BX*4), DI
-	MOVQ    DI, R11
-	LEAQ    (DI)(BX*4), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Z1
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Z2
-	LEAQ    (CX)(DX*4), CX
-	VMOVUPS (CX), Z3
-	LEAQ    (CX)(DX*4), CX
-	XORL    R12, R12
+	MOVQ            DI, R8
+	LEAQ            (DI)(SI*4), DI
+	MOVQ            DI, R9
+	LEAQ            (DI)(SI*4), DI
+	MOVQ            DI, R10
+	LEAQ            (DI)(SI*4), DI
+	MOVQ            DI, R11
+	LEAQ            (DI)(SI*4), DI
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z1
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z2
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z3
+	LEAQ            (BX)(CX*4), BX
+	XORL            R12, R12
 
 rows4Col:
-	VMOVUPS     (AX)(R12*4), Z4
+	VMOVUPS     (DX)(R12*4), Z4
 	VFMADD231PS (R8)(R12*4), Z0, Z4
 	VFMADD231PS (R9)(R12*4), Z1, Z4
 	VFMADD231PS (R10)(R12*4), Z2, Z4
 	VFMADD231PS (R11)(R12*4), Z3, Z4
-	VMOVUPS     Z4, (AX)(R12*4)
+	VMOVUPS     Z4, (DX)(R12*4)
 	ADDQ        $0x00000010, R12
-	CMPQ        R12, BX
+	CMPQ        R12, SI
 	JLT         rows4Col
-	SUBQ        $0x00000004, SI
+	SUBQ        $0x00000004, AX
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ AX, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*4), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*4), CX
-	XORL    R9, R9
+	MOVQ            DI, R8
+	LEAQ            (DI)(SI*4), DI
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*4), BX
+	XORL            R9, R9
 
 rows1Col:
-	VMOVUPS     (AX)(R9*4), Z1
+	VMOVUPS     (DX)(R9*4), Z1
 	VFMADD231PS (R8)(R9*4), Z0, Z1
-	VMOVUPS     Z1, (AX)(R9*4)
+	VMOVUPS     Z1, (DX)(R9*4)
 	ADDQ        $0x00000010, R9
-	CMPQ        R9, BX
+	CMPQ        R9, SI
 	JLT         rows1Col
-	SUBQ        $0x00000001, SI
+	SUBQ        $0x00000001, AX
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ AX, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedRowDots32AVX512(byRow []float32, matrix []float32, byCol []float32, picks []int32, joined bool)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·pickedRowDots32AVX512(SB), NOSPLIT, $0-97
+	MOVQ byCol_base+48(FP), AX
+	MOVQ byCol_len+56(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ picks_base+72(FP), BX
+	MOVQ byRow_base+0(FP), SI
+	MOVB joined+96(FP), DI
+	MOVQ byRow_len+8(FP), R8
+	SHRQ $0x02, R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*4), R9
+	MOVLQSX (BX), R10
+	ADDQ    $0x04, BX
+	IMULQ   CX, R10
+	LEAQ    (DX)(R10*4), R10
+	MOVLQSX (BX), R11
+	ADDQ    $0x04, BX
+	IMULQ   CX, R11
+	LEAQ    (DX)(R11*4), R11
+	MOVLQSX (BX), R12
+	ADDQ    $0x04, BX
+	IMULQ   CX, R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	XORL    R13, R13
+
+rows4Col:
+	VMOVUPS     (AX)(R13*4), Z4
+	VFMADD231PS (R9)(R13*4), Z4, Z0
+	VFMADD231PS (R10)(R13*4), Z4, Z1
+	VFMADD231PS (R11)(R13*4), Z4, Z2
+	VFMADD231PS (R12)(R13*4), Z4, Z3
+	ADDQ        $0x00000010, R13
+	CMPQ        R13, CX
+	JLT         rows4Col
+	VSHUFI64X2  $0x44, Z1, Z0, Z4
+	VSHUFI64X2  $0xee, Z1, Z0, Z0
+	VADDPS      Z0, Z4, Z4
+	VSHUFI64X2  $0x44, Z3, Z2, Z0
+	VSHUFI64X2  $0xee, Z3, Z2, Z1
+	VADDPS      Z1, Z0, Z0
+	VSHUFI64X2  $0x88, Z0, Z4, Z1
+	VSHUFI64X2  $0xdd, Z0, Z4, Z0
+	VADDPS      Z0, Z1, Z1
+	TESTB       DI, DI
+	JZ          rows4Store
+	VPALIGNR    $0x08, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VPALIGNR    $0x04, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+
+rows4Store:
+	VMOVUPS Z1, (SI)
+	ADDQ    $0x40, SI
+	SUBQ    $0x00000004, R8
+
+rows4Test:
+	CMPQ R8, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Z0, Z0, Z0
+	XORL    R10, R10
+
+rows1Col:
+	VMOVUPS     (AX)(R10*4), Z1
+	VFMADD231PS (R9)(R10*4), Z1, Z0
+	ADDQ        $0x00000010, R10
+	CMPQ        R10, CX
+	JLT         rows1Col
+	VSHUFI64X2  $0x44, Z0, Z0, Z1
+	VSHUFI64X2  $0xee, Z0, Z0, Z2
+	VADDPS      Z2, Z1, Z1
+	VSHUFI64X2  $0x44, Z0, Z0, Z2
+	VSHUFI64X2  $0xee, Z0, Z0, Z0
+	VADDPS      Z0, Z2, Z2
+	VSHUFI64X2  $0x88, Z2, Z1, Z0
+	VSHUFI64X2  $0xdd, Z2, Z1, Z1
+	VADDPS      Z1, Z0, Z0
+	TESTB       DI, DI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VPALIGNR    $0x04, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+
+rows1Store:
+	VMOVUPS X0, (SI)
+	ADDQ    $0x10, SI
+	SUBQ    $0x00000001, R8
+
+rows1Test:
+	CMPQ R8, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedColDots32AVX512(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
+// Requires: AVX, AVX512F
+TEXT ·pickedColDots32AVX512(SB), NOSPLIT, $0-104
+	MOVQ picks_len+80(FP), AX
+	MOVQ stride+96(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
+	MOVQ matrix_base+24(FP), DI
+	MOVQ picks_base+72(FP), R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX         (R8), R9
+	ADDQ            $0x04, R8
+	IMULQ           SI, R9
+	LEAQ            (DI)(R9*4), R9
+	MOVLQSX         (R8), R10
+	ADDQ            $0x04, R8
+	IMULQ           SI, R10
+	LEAQ            (DI)(R10*4), R10
+	MOVLQSX         (R8), R11
+	ADDQ            $0x04, R8
+	IMULQ           SI, R11
+	LEAQ            (DI)(R11*4), R11
+	MOVLQSX         (R8), R12
+	ADDQ            $0x04, R8
+	IMULQ           SI, R12
+	LEAQ            (DI)(R12*4), R12
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z1
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z2
+	LEAQ            (BX)(CX*4), BX
+	VBROADCASTF32X4 (BX), Z3
+	LEAQ            (BX)(CX*4), BX
+	XORL            R13, R13
+
+rows4Col:
+	VMOVUPS     (DX)(R13*4), Z4
+	VFMADD231PS (R9)(R13*4), Z0, Z4
+	VFMADD231PS (R10)(R13*4), Z1, Z4
+	VFMADD231PS (R11)(R13*4), Z2, Z4
+	VFMADD231PS (R12)(R13*4), Z3, Z4
+	VMOVUPS     Z4, (DX)(R13*4)
+	ADDQ        $0x00000010, R13
+	CMPQ        R13, SI
+	JLT         rows4Col
+	SUBQ        $0x00000004, AX
+
+rows4Test:
+	CMPQ AX, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX         (R8), R9
+	ADDQ            $0x04, R8
+	IMULQ           SI, R9
+	LEAQ            (DI)(R9*4), R9
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*4), BX
+	XORL            R10, R10
+
+rows1Col:
+	VMOVUPS     (DX)(R10*4), Z1
+	VFMADD231PS (R9)(R10*4), Z0, Z1
+	VMOVUPS     Z1, (DX)(R10*4)
+	ADDQ        $0x00000010, R10
+	CMPQ        R10, SI
+	JLT         rows1Col
+	SUBQ        $0x00000001, AX
+
+rows1Test:
+	CMPQ AX, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -7443,22 +8138,22 @@ rows1Test:
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·rowMaxima32AVX512(SB), NOSPLIT, $0-57
 	MOVQ length+48(FP), AX
-	MOVQ byRow_base+0(FP), CX
-	MOVB joined+56(FP), DL
-	MOVQ byRow_len+8(FP), BX
-	SHRQ $0x04, BX
-	MOVQ matrix_base+24(FP), SI
+	MOVQ matrix_base+24(FP), CX
+	MOVQ byRow_base+0(FP), DX
+	MOVB joined+56(FP), BL
+	MOVQ byRow_len+8(FP), SI
+	SHRQ $0x02, SI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R8
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R9
-	LEAQ    (SI)(AX*4), SI
-	MOVQ    SI, R10
-	LEAQ    (SI)(AX*4), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R8
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R9
+	LEAQ    (CX)(AX*4), CX
+	MOVQ    CX, R10
+	LEAQ    (CX)(AX*4), CX
 	VMOVUPS (DI), Z0
 	VMOVUPS (R8), Z1
 	VMOVUPS (R9), Z2
@@ -7473,64 +8168,35 @@ rows4Col:
 	ADDQ       $0x00000010, R11
 	CMPQ       R11, AX
 	JLT        rows4Col
-	TESTB      DL, DL
+	VSHUFI64X2 $0x44, Z1, Z0, Z4
+	VSHUFI64X2 $0xee, Z1, Z0, Z0
+	VMAXPS     Z0, Z4, Z4
+	VSHUFI64X2 $0x44, Z3, Z2, Z0
+	VSHUFI64X2 $0xee, Z3, Z2, Z1
+	VMAXPS     Z1, Z0, Z0
+	VSHUFI64X2 $0x88, Z0, Z4, Z1
+	VSHUFI64X2 $0xdd, Z0, Z4, Z0
+	VMAXPS     Z0, Z1, Z1
+	TESTB      BL, BL
 	JZ         rows4Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z4
-	VMAXPS     Z4, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z4
-	VMAXPS     Z4, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z4
-	VMAXPS     Z4, Z0, Z0
-	VPALIGNR   $0x04, Z0, Z0, Z4
-	VMAXPS     Z4, Z0, Z0
-	VMOVUPS    Z0, Z0
-	VSHUFI64X2 $0x4e, Z1, Z1, Z4
-	VMAXPS     Z4, Z1, Z1
-	VSHUFI64X2 $0xb1, Z1, Z1, Z4
-	VMAXPS     Z4, Z1, Z1
-	VPALIGNR   $0x08, Z1, Z1, Z4
-	VMAXPS     Z4, Z1, Z1
-	VPALIGNR   $0x04, Z1, Z1, Z4
-	VMAXPS     Z4, Z1, Z1
-	VMOVUPS    Z1, Z1
-	VSHUFI64X2 $0x4e, Z2, Z2, Z4
-	VMAXPS     Z4, Z2, Z2
-	VSHUFI64X2 $0xb1, Z2, Z2, Z4
-	VMAXPS     Z4, Z2, Z2
-	VPALIGNR   $0x08, Z2, Z2, Z4
-	VMAXPS     Z4, Z2, Z2
-	VPALIGNR   $0x04, Z2, Z2, Z4
-	VMAXPS     Z4, Z2, Z2
-	VMOVUPS    Z2, Z2
-	VSHUFI64X2 $0x4e, Z3, Z3, Z4
-	VMAXPS     Z4, Z3, Z3
-	VSHUFI64X2 $0xb1, Z3, Z3, Z4
-	VMAXPS     Z4, Z3, Z3
-	VPALIGNR   $0x08, Z3, Z3, Z4
-	VMAXPS     Z4, Z3, Z3
-	VPALIGNR   $0x04, Z3, Z3, Z4
-	VMAXPS     Z4, Z3, Z3
-	VMOVUPS    Z3, Z3
+	VPALIGNR   $0x08, Z1, Z1, Z0
+	VMAXPS     Z0, Z1, Z1
+	VPALIGNR   $0x04, Z1, Z1, Z0
+	VMAXPS     Z0, Z1, Z1
 
 rows4Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z1, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z2, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z3, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000004, BX
+	VMOVUPS Z1, (DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000004, SI
 
 rows4Test:
-	CMPQ BX, $0x00000004
+	CMPQ SI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*4), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*4), CX
 	VMOVUPS (DI), Z0
 	XORL    R8, R8
 
@@ -7539,25 +8205,29 @@ rows1Col:
 	ADDQ       $0x00000010, R8
 	CMPQ       R8, AX
 	JLT        rows1Col
-	TESTB      DL, DL
+	VSHUFI64X2 $0x44, Z0, Z0, Z1
+	VSHUFI64X2 $0xee, Z0, Z0, Z2
+	VMAXPS     Z2, Z1, Z1
+	VSHUFI64X2 $0x44, Z0, Z0, Z2
+	VSHUFI64X2 $0xee, Z0, Z0, Z0
+	VMAXPS     Z0, Z2, Z2
+	VSHUFI64X2 $0x88, Z2, Z1, Z0
+	VSHUFI64X2 $0xdd, Z2, Z1, Z1
+	VMAXPS     Z1, Z0, Z0
+	TESTB      BL, BL
 	JZ         rows1Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
 	VPALIGNR   $0x08, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VPALIGNR   $0x04, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
-	VMOVUPS    Z0, Z0
 
 rows1Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000001, BX
+	VMOVUPS X0, (DX)
+	ADDQ    $0x10, DX
+	SUBQ    $0x00000001, SI
 
 rows1Test:
-	CMPQ BX, $0x00000001
+	CMPQ SI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -7604,8 +8274,8 @@ TEXT ·subtractByRow32AVX512(SB), NOSPLIT, $0-56
 	XORL SI, SI
 
 row:
-	VMOVUPS (AX)(SI*4), Z0
-	XORL    DI, DI
+	VBROADCASTF32X4 (AX)(SI*4), Z0
+	XORL            DI, DI
 
 col:
 	VMOVUPS (CX)(DI*4), Z1
@@ -7615,7 +8285,7 @@ col:
 	CMPQ    DI, DX
 	JLT     col
 	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x00000004, SI
 	CMPQ    SI, BX
 	JLT     row
 	VZEROUPPER
@@ -11053,6 +11723,56 @@ done:
 	VZEROUPPER
 	RET
 
+// func positives64AVX512(x []float64) (bits uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·positives64AVX512(SB), NOSPLIT, $0-32
+	MOVQ    x_base+0(FP), AX
+	XORL    CX, CX
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS (AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x00, DX
+	ORQ     DX, CX
+	VMOVUPS 64(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x08, DX
+	ORQ     DX, CX
+	VMOVUPS 128(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x10, DX
+	ORQ     DX, CX
+	VMOVUPS 192(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x18, DX
+	ORQ     DX, CX
+	VMOVUPS 256(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x20, DX
+	ORQ     DX, CX
+	VMOVUPS 320(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x28, DX
+	ORQ     DX, CX
+	VMOVUPS 384(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, DX
+	SHLQ    $0x30, DX
+	ORQ     DX, CX
+	VMOVUPS 448(AX), Z1
+	VCMPPD  $0x16, Z0, Z1, K1
+	KMOVW   K1, AX
+	SHLQ    $0x38, AX
+	ORQ     AX, CX
+	MOVQ    CX, bits+24(FP)
+	VZEROUPPER
+	RET
+
 // func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·adam64AVX512(SB), NOSPLIT, $0-128
@@ -11165,22 +11885,22 @@ done:
 TEXT ·rowDots64AVX512(SB), NOSPLIT, $0-73
 	MOVQ byCol_base+48(FP), AX
 	MOVQ byCol_len+56(FP), CX
-	MOVQ byRow_base+0(FP), DX
-	MOVB joined+72(FP), BL
-	MOVQ byRow_len+8(FP), SI
-	SHRQ $0x03, SI
-	MOVQ matrix_base+24(FP), DI
+	MOVQ matrix_base+24(FP), DX
+	MOVQ byRow_base+0(FP), BX
+	MOVB joined+72(FP), SI
+	MOVQ byRow_len+8(FP), DI
+	SHRQ $0x01, DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R9
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R10
-	LEAQ   (DI)(CX*8), DI
-	MOVQ   DI, R11
-	LEAQ   (DI)(CX*8), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R9
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R10
+	LEAQ   (DX)(CX*8), DX
+	MOVQ   DX, R11
+	LEAQ   (DX)(CX*8), DX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11196,56 +11916,33 @@ rows4Col:
 	ADDQ        $0x00000008, R12
 	CMPQ        R12, CX
 	JLT         rows4Col
-	TESTB       BL, BL
+	VSHUFI64X2  $0x44, Z1, Z0, Z4
+	VSHUFI64X2  $0xee, Z1, Z0, Z0
+	VADDPD      Z0, Z4, Z4
+	VSHUFI64X2  $0x44, Z3, Z2, Z0
+	VSHUFI64X2  $0xee, Z3, Z2, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFI64X2  $0x88, Z0, Z4, Z1
+	VSHUFI64X2  $0xdd, Z0, Z4, Z0
+	VADDPD      Z0, Z1, Z1
+	TESTB       SI, SI
 	JZ          rows4Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VPALIGNR    $0x08, Z0, Z0, Z4
-	VADDPD      Z4, Z0, Z0
-	VMOVUPS     Z0, Z0
-	VSHUFI64X2  $0x4e, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VSHUFI64X2  $0xb1, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VPALIGNR    $0x08, Z1, Z1, Z4
-	VADDPD      Z4, Z1, Z1
-	VMOVUPS     Z1, Z1
-	VSHUFI64X2  $0x4e, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VSHUFI64X2  $0xb1, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VPALIGNR    $0x08, Z2, Z2, Z4
-	VADDPD      Z4, Z2, Z2
-	VMOVUPS     Z2, Z2
-	VSHUFI64X2  $0x4e, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VSHUFI64X2  $0xb1, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VPALIGNR    $0x08, Z3, Z3, Z4
-	VADDPD      Z4, Z3, Z3
-	VMOVUPS     Z3, Z3
+	VPALIGNR    $0x08, Z1, Z1, Z0
+	VADDPD      Z0, Z1, Z1
 
 rows4Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z1, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z2, (DX)
-	ADDQ    $0x40, DX
-	VMOVUPS Z3, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000004, SI
+	VMOVUPS Z1, (BX)
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000004, DI
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ DI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ   DI, R8
-	LEAQ   (DI)(CX*8), DI
+	MOVQ   DX, R8
+	LEAQ   (DX)(CX*8), DX
 	VXORPS Z0, Z0, Z0
 	XORL   R9, R9
 
@@ -11255,23 +11952,27 @@ rows1Col:
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, CX
 	JLT         rows1Col
-	TESTB       BL, BL
+	VSHUFI64X2  $0x44, Z0, Z0, Z1
+	VSHUFI64X2  $0xee, Z0, Z0, Z2
+	VADDPD      Z2, Z1, Z1
+	VSHUFI64X2  $0x44, Z0, Z0, Z2
+	VSHUFI64X2  $0xee, Z0, Z0, Z0
+	VADDPD      Z0, Z2, Z2
+	VSHUFI64X2  $0x88, Z2, Z1, Z0
+	VSHUFI64X2  $0xdd, Z2, Z1, Z1
+	VADDPD      Z1, Z0, Z0
+	TESTB       SI, SI
 	JZ          rows1Store
-	VSHUFI64X2  $0x4e, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VSHUFI64X2  $0xb1, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
 	VPALIGNR    $0x08, Z0, Z0, Z1
 	VADDPD      Z1, Z0, Z0
-	VMOVUPS     Z0, Z0
 
 rows1Store:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	SUBQ    $0x00000001, SI
+	VMOVUPS X0, (BX)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000001, DI
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ DI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -11279,68 +11980,256 @@ rows1Test:
 // func colDots64AVX512(byCol []float64, matrix []float64, byRow []float64, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·colDots64AVX512(SB), NOSPLIT, $0-88
-	MOVQ byCol_base+0(FP), AX
-	MOVQ byRow_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ byCol_len+8(FP), BX
-	MOVQ rows+72(FP), SI
+	MOVQ rows+72(FP), AX
+	MOVQ stride+80(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
 	MOVQ matrix_base+24(FP), DI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R9
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R10
-	LEAQ    (DI)(BX*8), DI
-	MOVQ    DI, R11
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z1
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z2
-	LEAQ    (CX)(DX*8), CX
-	VMOVUPS (CX), Z3
-	LEAQ    (CX)(DX*8), CX
-	XORL    R12, R12
+	MOVQ            DI, R8
+	LEAQ            (DI)(SI*8), DI
+	MOVQ            DI, R9
+	LEAQ            (DI)(SI*8), DI
+	MOVQ            DI, R10
+	LEAQ            (DI)(SI*8), DI
+	MOVQ            DI, R11
+	LEAQ            (DI)(SI*8), DI
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z1
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z2
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z3
+	LEAQ            (BX)(CX*8), BX
+	XORL            R12, R12
 
 rows4Col:
-	VMOVUPS     (AX)(R12*8), Z4
+	VMOVUPS     (DX)(R12*8), Z4
 	VFMADD231PD (R8)(R12*8), Z0, Z4
 	VFMADD231PD (R9)(R12*8), Z1, Z4
 	VFMADD231PD (R10)(R12*8), Z2, Z4
 	VFMADD231PD (R11)(R12*8), Z3, Z4
-	VMOVUPS     Z4, (AX)(R12*8)
+	VMOVUPS     Z4, (DX)(R12*8)
 	ADDQ        $0x00000008, R12
-	CMPQ        R12, BX
+	CMPQ        R12, SI
 	JLT         rows4Col
-	SUBQ        $0x00000004, SI
+	SUBQ        $0x00000004, AX
 
 rows4Test:
-	CMPQ SI, $0x00000004
+	CMPQ AX, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    DI, R8
-	LEAQ    (DI)(BX*8), DI
-	VMOVUPS (CX), Z0
-	LEAQ    (CX)(DX*8), CX
-	XORL    R9, R9
+	MOVQ            DI, R8
+	LEAQ            (DI)(SI*8), DI
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*8), BX
+	XORL            R9, R9
 
 rows1Col:
-	VMOVUPS     (AX)(R9*8), Z1
+	VMOVUPS     (DX)(R9*8), Z1
 	VFMADD231PD (R8)(R9*8), Z0, Z1
-	VMOVUPS     Z1, (AX)(R9*8)
+	VMOVUPS     Z1, (DX)(R9*8)
 	ADDQ        $0x00000008, R9
-	CMPQ        R9, BX
+	CMPQ        R9, SI
 	JLT         rows1Col
-	SUBQ        $0x00000001, SI
+	SUBQ        $0x00000001, AX
 
 rows1Test:
-	CMPQ SI, $0x00000001
+	CMPQ AX, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedRowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, picks []int32, joined bool)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·pickedRowDots64AVX512(SB), NOSPLIT, $0-97
+	MOVQ byCol_base+48(FP), AX
+	MOVQ byCol_len+56(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ picks_base+72(FP), BX
+	MOVQ byRow_base+0(FP), SI
+	MOVB joined+96(FP), DI
+	MOVQ byRow_len+8(FP), R8
+	SHRQ $0x01, R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*8), R9
+	MOVLQSX (BX), R10
+	ADDQ    $0x04, BX
+	IMULQ   CX, R10
+	LEAQ    (DX)(R10*8), R10
+	MOVLQSX (BX), R11
+	ADDQ    $0x04, BX
+	IMULQ   CX, R11
+	LEAQ    (DX)(R11*8), R11
+	MOVLQSX (BX), R12
+	ADDQ    $0x04, BX
+	IMULQ   CX, R12
+	LEAQ    (DX)(R12*8), R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	XORL    R13, R13
+
+rows4Col:
+	VMOVUPS     (AX)(R13*8), Z4
+	VFMADD231PD (R9)(R13*8), Z4, Z0
+	VFMADD231PD (R10)(R13*8), Z4, Z1
+	VFMADD231PD (R11)(R13*8), Z4, Z2
+	VFMADD231PD (R12)(R13*8), Z4, Z3
+	ADDQ        $0x00000008, R13
+	CMPQ        R13, CX
+	JLT         rows4Col
+	VSHUFI64X2  $0x44, Z1, Z0, Z4
+	VSHUFI64X2  $0xee, Z1, Z0, Z0
+	VADDPD      Z0, Z4, Z4
+	VSHUFI64X2  $0x44, Z3, Z2, Z0
+	VSHUFI64X2  $0xee, Z3, Z2, Z1
+	VADDPD      Z1, Z0, Z0
+	VSHUFI64X2  $0x88, Z0, Z4, Z1
+	VSHUFI64X2  $0xdd, Z0, Z4, Z0
+	VADDPD      Z0, Z1, Z1
+	TESTB       DI, DI
+	JZ          rows4Store
+	VPALIGNR    $0x08, Z1, Z1, Z0
+	VADDPD      Z0, Z1, Z1
+
+rows4Store:
+	VMOVUPS Z1, (SI)
+	ADDQ    $0x40, SI
+	SUBQ    $0x00000004, R8
+
+rows4Test:
+	CMPQ R8, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX (BX), R9
+	ADDQ    $0x04, BX
+	IMULQ   CX, R9
+	LEAQ    (DX)(R9*8), R9
+	VXORPS  Z0, Z0, Z0
+	XORL    R10, R10
+
+rows1Col:
+	VMOVUPS     (AX)(R10*8), Z1
+	VFMADD231PD (R9)(R10*8), Z1, Z0
+	ADDQ        $0x00000008, R10
+	CMPQ        R10, CX
+	JLT         rows1Col
+	VSHUFI64X2  $0x44, Z0, Z0, Z1
+	VSHUFI64X2  $0xee, Z0, Z0, Z2
+	VADDPD      Z2, Z1, Z1
+	VSHUFI64X2  $0x44, Z0, Z0, Z2
+	VSHUFI64X2  $0xee, Z0, Z0, Z0
+	VADDPD      Z0, Z2, Z2
+	VSHUFI64X2  $0x88, Z2, Z1, Z0
+	VSHUFI64X2  $0xdd, Z2, Z1, Z1
+	VADDPD      Z1, Z0, Z0
+	TESTB       DI, DI
+	JZ          rows1Store
+	VPALIGNR    $0x08, Z0, Z0, Z1
+	VADDPD      Z1, Z0, Z0
+
+rows1Store:
+	VMOVUPS X0, (SI)
+	ADDQ    $0x10, SI
+	SUBQ    $0x00000001, R8
+
+rows1Test:
+	CMPQ R8, $0x00000001
+	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func pickedColDots64AVX512(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
+// Requires: AVX, AVX512F
+TEXT ·pickedColDots64AVX512(SB), NOSPLIT, $0-104
+	MOVQ picks_len+80(FP), AX
+	MOVQ stride+96(FP), CX
+	MOVQ byCol_base+0(FP), DX
+	MOVQ byRow_base+48(FP), BX
+	MOVQ byCol_len+8(FP), SI
+	MOVQ matrix_base+24(FP), DI
+	MOVQ picks_base+72(FP), R8
+	JMP  rows4Test
+
+rows4:
+	MOVLQSX         (R8), R9
+	ADDQ            $0x04, R8
+	IMULQ           SI, R9
+	LEAQ            (DI)(R9*8), R9
+	MOVLQSX         (R8), R10
+	ADDQ            $0x04, R8
+	IMULQ           SI, R10
+	LEAQ            (DI)(R10*8), R10
+	MOVLQSX         (R8), R11
+	ADDQ            $0x04, R8
+	IMULQ           SI, R11
+	LEAQ            (DI)(R11*8), R11
+	MOVLQSX         (R8), R12
+	ADDQ            $0x04, R8
+	IMULQ           SI, R12
+	LEAQ            (DI)(R12*8), R12
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z1
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z2
+	LEAQ            (BX)(CX*8), BX
+	VBROADCASTF32X4 (BX), Z3
+	LEAQ            (BX)(CX*8), BX
+	XORL            R13, R13
+
+rows4Col:
+	VMOVUPS     (DX)(R13*8), Z4
+	VFMADD231PD (R9)(R13*8), Z0, Z4
+	VFMADD231PD (R10)(R13*8), Z1, Z4
+	VFMADD231PD (R11)(R13*8), Z2, Z4
+	VFMADD231PD (R12)(R13*8), Z3, Z4
+	VMOVUPS     Z4, (DX)(R13*8)
+	ADDQ        $0x00000008, R13
+	CMPQ        R13, SI
+	JLT         rows4Col
+	SUBQ        $0x00000004, AX
+
+rows4Test:
+	CMPQ AX, $0x00000004
+	JGE  rows4
+	JMP  rows1Test
+
+rows1:
+	MOVLQSX         (R8), R9
+	ADDQ            $0x04, R8
+	IMULQ           SI, R9
+	LEAQ            (DI)(R9*8), R9
+	VBROADCASTF32X4 (BX), Z0
+	LEAQ            (BX)(CX*8), BX
+	XORL            R10, R10
+
+rows1Col:
+	VMOVUPS     (DX)(R10*8), Z1
+	VFMADD231PD (R9)(R10*8), Z0, Z1
+	VMOVUPS     Z1, (DX)(R10*8)
+	ADDQ        $0x00000008, R10
+	CMPQ        R10, SI
+	JLT         rows1Col
+	SUBQ        $0x00000001, AX
+
+rows1Test:
+	CMPQ AX, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -11349,22 +12238,22 @@ rows1Test:
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·rowMaxima64AVX512(SB), NOSPLIT, $0-57
 	MOVQ length+48(FP), AX
-	MOVQ byRow_base+0(FP), CX
-	MOVB joined+56(FP), DL
-	MOVQ byRow_len+8(FP), BX
-	SHRQ $0x03, BX
-	MOVQ matrix_base+24(FP), SI
+	MOVQ matrix_base+24(FP), CX
+	MOVQ byRow_base+0(FP), DX
+	MOVB joined+56(FP), BL
+	MOVQ byRow_len+8(FP), SI
+	SHRQ $0x01, SI
 	JMP  rows4Test
 
 rows4:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R8
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R9
-	LEAQ    (SI)(AX*8), SI
-	MOVQ    SI, R10
-	LEAQ    (SI)(AX*8), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R8
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R9
+	LEAQ    (CX)(AX*8), CX
+	MOVQ    CX, R10
+	LEAQ    (CX)(AX*8), CX
 	VMOVUPS (DI), Z0
 	VMOVUPS (R8), Z1
 	VMOVUPS (R9), Z2
@@ -11379,56 +12268,33 @@ rows4Col:
 	ADDQ       $0x00000008, R11
 	CMPQ       R11, AX
 	JLT        rows4Col
-	TESTB      DL, DL
+	VSHUFI64X2 $0x44, Z1, Z0, Z4
+	VSHUFI64X2 $0xee, Z1, Z0, Z0
+	VMAXPD     Z0, Z4, Z4
+	VSHUFI64X2 $0x44, Z3, Z2, Z0
+	VSHUFI64X2 $0xee, Z3, Z2, Z1
+	VMAXPD     Z1, Z0, Z0
+	VSHUFI64X2 $0x88, Z0, Z4, Z1
+	VSHUFI64X2 $0xdd, Z0, Z4, Z0
+	VMAXPD     Z0, Z1, Z1
+	TESTB      BL, BL
 	JZ         rows4Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VPALIGNR   $0x08, Z0, Z0, Z4
-	VMAXPD     Z4, Z0, Z0
-	VMOVUPS    Z0, Z0
-	VSHUFI64X2 $0x4e, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VSHUFI64X2 $0xb1, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VPALIGNR   $0x08, Z1, Z1, Z4
-	VMAXPD     Z4, Z1, Z1
-	VMOVUPS    Z1, Z1
-	VSHUFI64X2 $0x4e, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VSHUFI64X2 $0xb1, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VPALIGNR   $0x08, Z2, Z2, Z4
-	VMAXPD     Z4, Z2, Z2
-	VMOVUPS    Z2, Z2
-	VSHUFI64X2 $0x4e, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VSHUFI64X2 $0xb1, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VPALIGNR   $0x08, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VMOVUPS    Z3, Z3
+	VPALIGNR   $0x08, Z1, Z1, Z0
+	VMAXPD     Z0, Z1, Z1
 
 rows4Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z1, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z2, (CX)
-	ADDQ    $0x40, CX
-	VMOVUPS Z3, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000004, BX
+	VMOVUPS Z1, (DX)
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000004, SI
 
 rows4Test:
-	CMPQ BX, $0x00000004
+	CMPQ SI, $0x00000004
 	JGE  rows4
 	JMP  rows1Test
 
 rows1:
-	MOVQ    SI, DI
-	LEAQ    (SI)(AX*8), SI
+	MOVQ    CX, DI
+	LEAQ    (CX)(AX*8), CX
 	VMOVUPS (DI), Z0
 	XORL    R8, R8
 
@@ -11437,23 +12303,27 @@ rows1Col:
 	ADDQ       $0x00000008, R8
 	CMPQ       R8, AX
 	JLT        rows1Col
-	TESTB      DL, DL
+	VSHUFI64X2 $0x44, Z0, Z0, Z1
+	VSHUFI64X2 $0xee, Z0, Z0, Z2
+	VMAXPD     Z2, Z1, Z1
+	VSHUFI64X2 $0x44, Z0, Z0, Z2
+	VSHUFI64X2 $0xee, Z0, Z0, Z0
+	VMAXPD     Z0, Z2, Z2
+	VSHUFI64X2 $0x88, Z2, Z1, Z0
+	VSHUFI64X2 $0xdd, Z2, Z1, Z1
+	VMAXPD     Z1, Z0, Z0
+	TESTB      BL, BL
 	JZ         rows1Store
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFI64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
 	VPALIGNR   $0x08, Z0, Z0, Z1
 	VMAXPD     Z1, Z0, Z0
-	VMOVUPS    Z0, Z0
 
 rows1Store:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000001, BX
+	VMOVUPS X0, (DX)
+	ADDQ    $0x10, DX
+	SUBQ    $0x00000001, SI
 
 rows1Test:
-	CMPQ BX, $0x00000001
+	CMPQ SI, $0x00000001
 	JGE  rows1
 	VZEROUPPER
 	RET
@@ -11500,8 +12370,8 @@ TEXT ·subtractByRow64AVX512(SB), NOSPLIT, $0-56
 	XORL SI, SI
 
 row:
-	VMOVUPS (AX)(SI*8), Z0
-	XORL    DI, DI
+	VBROADCASTF32X4 (AX)(SI*8), Z0
+	XORL            DI, DI
 
 col:
 	VMOVUPS (CX)(DI*8), Z1
@@ -11511,7 +12381,7 @@ col:
 	CMPQ    DI, DX
 	JLT     col
 	LEAQ    (CX)(DX*8), CX
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x00000002, SI
 	CMPQ    SI, BX
 	JLT     row
 	VZEROUPPER

@@ -17,6 +17,9 @@ type Number interface{ Lane | Real }
 // Width returns the number of lanes in a vector.
 func Width[T Number]() int { return Bytes / int(unsafe.Sizeof(T(0))) }
 
+// Quarter returns the number of lanes in a quarter of a vector.
+func Quarter[T Number]() int { return Width[T]() / 4 }
+
 // Min returns the least value of a lane.
 func Min[T Lane]() T { return T(-1) << (8*unsafe.Sizeof(T(0)) - 1) }
 

@@ -59,6 +59,12 @@ func checkFlat[T Real](t *testing.T, path Path, random *rand.Rand) {
 		expect(t, "greatest", []T{greatest}, []T{max(slices.Max(dst), 0)})
 	}, func(_, x, y T) T { return x / max(y, Tiny[T]()) })
 	expectNear(t, "dot", []T{kernels.Dot(x, y)}, []T{dot(x, y)})
+	x[n/2] = 0
+	for k, bits := 0, kernels.Positives(x); k < n; k++ {
+		if (bits>>k&1 == 1) != (x[k] > 0) {
+			t.Fatalf("bit %d of %b is wrong for %v", k, bits, x[k])
+		}
+	}
 
 	value, gradient, mean, square := normal[T](random, n), slices.Clone(x), slices.Clone(y), make([]T, n)
 	multiply(square, y, y, 1)
@@ -91,8 +97,8 @@ func checkExp[T Real](t *testing.T, path Path, random *rand.Rand) {
 func TestLines(t *testing.T) { onEveryPath(t, checkLines[float32], checkLines[float64]) }
 
 func checkLines[T Real](t *testing.T, path Path, random *rand.Rand) {
-	kernels, width, joined := LineKernels[T](path), Width[T](), random.IntN(2) == 0
-	rows, length := 1+random.IntN(10), (1+random.IntN(4))*width
+	kernels, width, joined := LineKernels[T](path), Quarter[T](), random.IntN(2) == 0
+	rows, length := 1+random.IntN(10), (1+random.IntN(4))*Width[T]()
 	matrix, byCol, byRow := normal[T](random, rows*length), normal[T](random, length), normal[T](random, 2*rows*width)
 
 	dots, maxima := normal[T](random, rows*width), normal[T](random, rows*width)
@@ -122,6 +128,27 @@ func checkLines[T Real](t *testing.T, path Path, random *rand.Rand) {
 	expectNear(t, "row maxima", maxima, wantMaxima)
 	expectNear(t, "column dots", byCol, wantCols)
 	expectNear(t, "subtractions", matrix, wantMatrix[:len(matrix)])
+}
+
+func TestPickedRows(t *testing.T) { onEveryPath(t, checkPicked[float32], checkPicked[float64]) }
+
+func checkPicked[T Real](t *testing.T, path Path, random *rand.Rand) {
+	kernels, length, joined := LineKernels[T](path), (1+random.IntN(4))*Width[T](), random.IntN(2) == 0
+	matrix, byCol := normal[T](random, 9*length), normal[T](random, length)
+	var picks []int32
+	var gathered []T
+	for range random.IntN(12) {
+		row := random.IntN(9)
+		picks, gathered = append(picks, int32(row)), append(gathered, matrix[row*length:][:length]...)
+	}
+	byRow := normal[T](random, len(picks)*Quarter[T]())
+	wantRows, wantCols := whole(byRow), whole(byCol)
+	kernels.RowDots(wantRows[:len(byRow)], gathered, byCol, joined)
+	kernels.ColDots(wantCols[:length], gathered, wantRows, len(picks), Quarter[T]())
+	kernels.PickedRowDots(byRow, matrix, byCol, picks, joined)
+	kernels.PickedColDots(byCol, matrix, byRow, picks, Quarter[T]())
+	expectNear(t, "row dots", byRow, wantRows)
+	expectNear(t, "column dots", byCol, wantCols)
 }
 
 func TestProduct(t *testing.T) { onEveryPath(t, checkProduct[float32], checkProduct[float64]) }

@@ -10,7 +10,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const vectorBytes = 64
+const vectorBytes, quarterBytes = 64, 16
 
 // A machine emits operations on 64-byte vectors for one instruction set and lane size.
 type machine struct {
@@ -130,6 +130,17 @@ func (m machine) broadcast(address Mem) vector {
 	return m.splat(r)
 }
 
+// broadcastQuarter repeats the quarter of a vector at an address.
+func (m machine) broadcastQuarter(address Mem) vector {
+	r := m.register()
+	if m.avx512 {
+		VBROADCASTF32X4(address, r)
+	} else {
+		VBROADCASTF128(address, r)
+	}
+	return m.splat(r)
+}
+
 // repeatRegister repeats the low bits of a general register.
 func (m machine) repeatRegister(bits Register) vector {
 	r := m.register()
@@ -164,12 +175,36 @@ func (m machine) reduce(op binary, x vector) vector {
 		op(all, x[:1], x[1:])
 		VPERM2I128(U8(1), all[0], all[0], other[0])
 	}
-	op(all, all, other)
-	for bytes := 8; bytes >= m.laneBytes; bytes /= 2 {
-		VPALIGNR(U8(bytes), all[0], all[0], other[0])
-		op(all, all, other)
+	return m.splat(m.reduceWithinQuarters(op, op(all, all, other))[0])
+}
+
+// reduceWithinQuarters combines the lanes of each quarter of x, in place.
+func (m machine) reduceWithinQuarters(op binary, x vector) vector {
+	for _, part := range x {
+		for bytes := quarterBytes / 2; bytes >= m.laneBytes; bytes /= 2 {
+			other := m.register()
+			VPALIGNR(U8(bytes), part, part, other)
+			op(vector{part}, vector{part}, vector{other})
+		}
 	}
-	return m.splat(all[0])
+	return x
+}
+
+// reduceAcrossQuarters returns a vector whose quarter k combines the four quarters of x[k].
+func (m machine) reduceAcrossQuarters(op binary, x [4]vector) vector {
+	merge := func(shuffle instruction, first, second U8, a, b Op) Op {
+		low, high := vector{m.register()}, vector{m.register()}
+		shuffle(first, b, a, low[0])
+		shuffle(second, b, a, high[0])
+		return op(low, low, high)[0]
+	}
+	if m.avx512 {
+		halves := func(a, b vector) Op { return merge(VSHUFI64X2, 0b01_00_01_00, 0b11_10_11_10, a[0], b[0]) }
+		return vector{merge(VSHUFI64X2, 0b10_00_10_00, 0b11_01_11_01, halves(x[0], x[1]), halves(x[2], x[3]))}
+	}
+	half := func(v vector) Op { return op(vector{m.register()}, v[:1], v[1:])[0] }
+	permute := func(ops ...Op) { VPERM2I128(ops[0], ops[1], ops[2], ops[3]) }
+	return m.each(func(i int) Op { return merge(permute, 0x20, 0x31, half(x[2*i]), half(x[2*i+1])) })
 }
 
 // low is the first 16 bytes of x.

@@ -36,20 +36,26 @@ func (m reals) horner(dst, x, y vector) vector {
 	return m.apply(sized(m, nil, VFMADD213PS, VFMADD213PD), dst, x, y)
 }
 
+// selectAbove selects the lanes in which key is above the limit, or NaN.
+func (m reals) selectAbove(key, limit vector) mask {
+	const notLessOrEqual = U8(0x16)
+	return mask(m.each(func(i int) Op {
+		var above Op = YMM()
+		if m.avx512 {
+			above = K()
+		}
+		sized(m, nil, VCMPPS, VCMPPD)(notLessOrEqual, limit[i], key[i], above)
+		return above
+	}))
+}
+
 // keepAbove clears the lanes of x in which key is at most the limit. NaN stays.
 func (m reals) keepAbove(x, key, limit vector) vector {
-	const greater = U8(0x16) // Not less or equal.
-	for i := range x {
-		if m.avx512 {
-			above := K()
-			sized(m, nil, VCMPPS, VCMPPD)(greater, limit[i], key[i], above)
-			sized(m, nil, VMOVUPS_Z, VMOVUPD_Z)(x[i], above, x[i])
-		} else {
-			above := YMM()
-			sized(m, nil, VCMPPS, VCMPPD)(greater, limit[i], key[i], above)
-			VANDPS(above, x[i], x[i])
-		}
+	above := m.selectAbove(key, limit)
+	if !m.avx512 {
+		return m.and(x, x, vector(above))
 	}
+	sized(m, nil, VMOVUPS_Z, VMOVUPD_Z)(x[0], above[0], x[0])
 	return x
 }
 
