@@ -83,11 +83,7 @@ func (t *tangent[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
 			crossed[i*words+w] = (p.Positives(level[64*w:]) ^ active) & (1<<min(units-64*w, 64) - 1)
 		}
 		picks = setBits(picks, crossed[i*words:][:words])
-		for k, unit := range picks {
-			for lane := range quarter {
-				byUnit[k*quarter+lane] = level[unit]
-			}
-		}
+		spread(byUnit, level, picks)
 		copy(yRow, y.Row(i))
 		p.lines.PickedColDots(yRow, t.outlets.Data, byUnit, picks, quarter)
 		copy(y.Row(i), yRow)
@@ -107,13 +103,25 @@ func (t *tangent[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
 	}
 }
 
+// spread repeats each picked value through a quarter of a vector, and may write past the last.
+//
+//go:noinline
+func spread[T Real](quarters, values []T, picks []int32) {
+	for k, pick := range picks {
+		quarter, value := (*[4]T)(quarters[k*vec.Quarter[T]():][:4]), values[pick]
+		quarter[0], quarter[1], quarter[2], quarter[3] = value, value, value, value
+	}
+}
+
 // setBits lists the bits that are set, in the memory of list.
+//
+//go:noinline
 func setBits(list []int32, words []uint64) []int32 {
-	list = list[:0]
+	list, n := list[:cap(list)], 0
 	for w, word := range words {
 		for ; word != 0; word &= word - 1 {
-			list = append(list, int32(64*w+bits.TrailingZeros64(word)))
+			list[n], n = int32(64*w+bits.TrailingZeros64(word)), n+1
 		}
 	}
-	return list
+	return list[:n]
 }

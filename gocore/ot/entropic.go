@@ -63,7 +63,7 @@ func (e *Entropic) Solve(ctx context.Context, problem Problem, smoothing Smoothi
 	if err := e.load(ctx, problem); err != nil {
 		return report, err
 	}
-	least, greatest := e.grid.Range(e.Cost)
+	least, greatest := e.grid.Range(e.cost)
 	if smoothing.Tolerance > 0 && greatest/steepRange-least/steepRange > smoothing.Reg {
 		err = e.startFromExact(ctx, smoothing.Reg)
 	} else {
@@ -98,6 +98,7 @@ func (e *Entropic) load(ctx context.Context, p Problem) error {
 	e.rowIndex, e.colIndex = weighty(e.rowIndex, p.A, totalA, p.Rows), weighty(e.colIndex, p.B, totalB, p.Cols)
 	width := vec.Quarter[float64]()
 	e.Reset(len(e.rowIndex), vec.Vectors[float64](len(e.colIndex)), true)
+	grow(len(e.kernel), &e.cost)
 
 	clear(e.B)
 	for c, j := range e.colIndex {
@@ -111,7 +112,7 @@ func (e *Entropic) load(ctx context.Context, p Problem) error {
 		for lane := r * width; lane < (r+1)*width; lane++ {
 			e.A[lane], e.U[lane] = weight, 1
 		}
-		row := e.Cost[r*len(e.B):][:len(e.B)]
+		row := e.cost[r*len(e.B):][:len(e.B)]
 		if len(e.colIndex) == p.Cols {
 			copy(row, p.row(i))
 		} else {
@@ -153,10 +154,10 @@ const deepest = -1e300
 
 func (e *Entropic) startFromCosts(least, greatest, reg float64) {
 	if lambda := 1 / reg; max(-least, greatest)*lambda < -deepest {
-		e.flat.Scale(e.logKernel, e.Cost, -lambda)
+		e.flat.Scale(e.logKernel, e.cost, -lambda)
 		return
 	}
-	for k, cost := range e.Cost {
+	for k, cost := range e.cost {
 		e.logKernel[k] = max((least-cost)/reg, deepest)
 	}
 }

@@ -24,14 +24,14 @@ const before, after = 0, 1
 
 func (t *tape[T]) reset(s *Sinkhorn[T], iterations int) {
 	t.height, t.length, t.iterations = len(s.A), len(s.B), iterations
-	if n := len(s.Cost) + 2*iterations*(t.height+t.length); n > cap(t.outer)+cap(t.rows)+cap(t.cols) {
+	if n := len(s.kernel) + 2*iterations*(t.height+t.length); n > cap(t.outer)+cap(t.rows)+cap(t.cols) {
 		work.RequireMemory(float64(n/vec.Width[T]())*vec.Bytes, "recording Sinkhorn's iterations")
 	}
 	grow(2*iterations*t.height, &t.rows)
 	grow(2*iterations*t.length, &t.cols)
 	grow(t.height, &t.rowPull, &t.overA)
 	grow(t.length, &t.colPull, &t.overB)
-	grow(len(s.Cost), &t.outer)
+	grow(len(s.kernel), &t.outer)
 	t.ends, t.kernels = t.ends[:0], t.kernels[:0]
 }
 
@@ -50,11 +50,11 @@ func (t *tape[T]) endSegment(kernel []T, end int) {
 	t.ends, t.kernels = append(t.ends, end), append(t.kernels, kernel...)
 }
 
-// Gradient replaces Cost by the derivative of [Sinkhorn.Costs] with respect to
-// it, through every iteration of a recorded run. That is not the plan: a change
+// Gradient overwrites a recorded run's costs with the derivative of [Sinkhorn.Costs]
+// with respect to them, through every iteration. That is not the plan: a change
 // of cost moves the plan too.
 func (s *Sinkhorn[T]) Gradient() {
-	t, weighted, gradient := &s.tape, s.logKernel, s.Cost
+	t, weighted, gradient := &s.tape, s.logKernel, s.cost
 	// One over a weight is weight / weight², which makes it 0 for padding.
 	s.flat.Multiply(t.overA, s.A, s.A, 1)
 	s.flat.Divide(t.overA, s.A, t.overA)

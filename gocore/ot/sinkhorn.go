@@ -23,7 +23,6 @@ type Real = vec.Real
 // problem of its own, or the lanes are joined as further columns of one problem.
 // To pad a row to whole vectors, copy a column and give it no weight.
 type Sinkhorn[T Real] struct {
-	Cost []T // Row by row.
 	A, B []T // The weights, by row and by column, each summing to 1.
 	U    []T // By row: what u starts from.
 
@@ -32,10 +31,10 @@ type Sinkhorn[T Real] struct {
 	joined bool
 	lambda T
 
-	logKernel, kernel []T
-	u, v              []T
-	colSums           []T // Of the kernel scaled by u alone.
-	oversized         bool
+	cost, logKernel, kernel []T
+	u, v                    []T
+	colSums                 []T // Of the kernel scaled by u alone.
+	oversized               bool
 
 	tape         tape[T]
 	byRow, byCol []T // Scratch space.
@@ -49,11 +48,11 @@ func NewSinkhorn[T Real]() *Sinkhorn[T] {
 // Reset prepares for problems of that many rows, each that many vectors long.
 func (s *Sinkhorn[T]) Reset(rows, vectors int, joined bool) {
 	height, length := rows*vec.Quarter[T](), vectors*vec.Width[T]()
-	if rows*length > cap(s.Cost) {
+	if rows*length > cap(s.kernel) {
 		work.RequireMemory(3*vec.Bytes*float64(rows)*float64(vectors), "a Sinkhorn problem")
 	}
 	s.joined = joined
-	grow(rows*length, &s.Cost, &s.logKernel, &s.kernel)
+	grow(rows*length, &s.logKernel, &s.kernel)
 	grow(height, &s.A, &s.U, &s.u, &s.byRow)
 	grow(length, &s.B, &s.v, &s.colSums, &s.byCol)
 }
@@ -66,10 +65,11 @@ func grow[T Real](n int, slices ...*[]T) {
 
 func (s *Sinkhorn[T]) rows() int { return len(s.A) / vec.Quarter[T]() }
 
-// Run makes that many iterations. With record, it keeps what [Sinkhorn.Gradient] needs.
-func (s *Sinkhorn[T]) Run(ctx context.Context, lambda T, iterations int, record bool) error {
-	s.lambda = lambda
-	s.flat.Scale(s.logKernel, s.Cost, -lambda)
+// Run makes that many iterations on costs given row by row. With record, it keeps
+// what [Sinkhorn.Gradient] needs.
+func (s *Sinkhorn[T]) Run(ctx context.Context, cost []T, lambda T, iterations int, record bool) error {
+	s.cost, s.lambda = cost, lambda
+	s.flat.Scale(s.logKernel, s.cost, -lambda)
 	s.begin()
 	if record {
 		s.tape.reset(s, iterations)
@@ -172,7 +172,7 @@ func (s *Sinkhorn[T]) absorbIfOversized() {
 // It ends the run: only [Sinkhorn.Gradient] may follow.
 func (s *Sinkhorn[T]) Costs() []T {
 	weighted, costs := s.logKernel, s.byCol[:vec.Quarter[T]()]
-	s.flat.Multiply(weighted, s.kernel, s.Cost, 1)
+	s.flat.Multiply(weighted, s.kernel, s.cost, 1)
 	s.lines.RowDots(s.byRow, weighted, s.v, s.joined)
 	s.flat.Multiply(s.byRow, s.byRow, s.u, 1)
 	clear(costs)

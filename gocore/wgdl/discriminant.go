@@ -82,6 +82,7 @@ func (d *dictionary[T]) transportClasses(ctx context.Context, distances, derivat
 	defer d.solvers.Put(s)
 	n, width := d.KeysPerClass, vec.Quarter[T]()
 	s.Reset(n, vec.Vectors[T](n*width), false)
+	costs := vec.Grow[T](nil, n*len(s.B))
 	clear(s.B)
 	for k := range s.A {
 		s.A[k], s.B[k], s.U[k] = 1/T(n), 1/T(n), 1
@@ -93,17 +94,17 @@ func (d *dictionary[T]) transportClasses(ctx context.Context, distances, derivat
 			for cell := range n * cols {
 				for lane, pair := range lanes {
 					i, j := pair[0]*n+cell/cols, pair[1]*n+min(cell%cols, n-1)
-					visit(&s.Cost[cell*width+lane], min(i, j), max(i, j))
+					visit(&costs[cell*width+lane], min(i, j), max(i, j))
 				}
 			}
 		}
-		clear(s.Cost)
+		clear(costs)
 		eachCell(func(cost *T, i, j int) {
 			if *cost = distances.Row(i)[j]; i == j && !d.SelfPairs && n > 1 {
 				*cost = forbidden
 			}
 		})
-		if err := s.Run(ctx, T(max(d.Lambda, leastLambda)), d.Iterations, true); err != nil {
+		if err := s.Run(ctx, costs, T(max(d.Lambda, leastLambda)), d.Iterations, true); err != nil {
 			return 0, 0, err
 		}
 		for lane, cost := range s.Costs()[:len(lanes)] {

@@ -17,8 +17,10 @@ type group[T nn.Real] struct {
 	weights     []T   // By row.
 	firstBundle int
 
-	queries     nn.Matrix[T] // (q, 1, |q|²); see anchors.
-	derivatives nn.Matrix[T] // Of the transport costs, by the distances to the anchors from firstBundle on.
+	queries nn.Matrix[T] // (q, 1, |q|²); see anchors.
+	// By bundle from firstBundle on: the squared distances, and then the derivatives of the transport costs.
+	// Without training they all share their memory.
+	blocks []nn.Matrix[T]
 }
 
 // transport returns the cost from each cloud to each key. With upper, cloud k is
@@ -31,9 +33,9 @@ func (d *dictionary[T]) transport(p *nn.Pass[T], points nn.Matrix[T], clouds []n
 
 	return out, func(dOut nn.Matrix[T]) nn.Matrix[T] {
 		dQueries, dCols := make([]nn.Matrix[T], len(groups)), make([]nn.Matrix[T], len(groups))
-		factors := p.Matrix(len(groups), d.anchors.rows.Rows)
+		factors := p.Matrix(len(groups), d.anchors.span)
 		for k, g := range groups {
-			dQueries[k], dCols[k] = p.Matrix(g.queries.Rows, d.dimensions), p.Matrix(d.dimensions+1, g.derivatives.Cols)
+			dQueries[k], dCols[k] = p.Matrix(g.queries.Rows, d.dimensions), p.Matrix(d.dimensions+1, len(g.blocks)*d.anchors.span)
 		}
 		p.Each(len(groups), func(_ context.Context, k int) error {
 			d.differentiate(&groups[k], dOut, factors.Row(k), dQueries[k], dCols[k])
@@ -66,8 +68,9 @@ func (d *dictionary[T]) makeGroups(p *nn.Pass[T], points nn.Matrix[T], clouds []
 		}
 		rows := g.starts[len(members)]
 		g.weights, g.queries = p.Matrix(1, rows).Data, p.Zeros(rows, d.dimensions+2)
-		if p.Training {
-			g.derivatives = p.Matrix(rows, (d.anchors.bundles-g.firstBundle)*d.anchors.span)
+		g.blocks = slices.Repeat([]nn.Matrix[T]{p.Matrix(rows, d.anchors.span)}, d.anchors.bundles-g.firstBundle)
+		for k := 1; p.Training && k < len(g.blocks); k++ {
+			g.blocks[k] = p.Matrix(rows, d.anchors.span)
 		}
 		for c, cloud := range members {
 			g.weights[g.starts[c]], g.queries.Row(g.starts[c])[d.dimensions] = 1, 1
@@ -96,18 +99,15 @@ func (d *dictionary[T]) solve(ctx context.Context, g *group[T], c int, out []T, 
 	copy(s.U, s.A) // The paper starts from 1 for each node.
 	copy(s.B, a.weights)
 
-	costs := vec.Dense(bottom-top, a.span, s.Cost)
-	for bundle := g.firstBundle; bundle < a.bundles; bundle++ {
+	for k, block := range g.blocks {
+		costs, bundle := block.Band(top, bottom), g.firstBundle+k
 		d.tiles.Product(costs, g.queries.Band(top, bottom), a.cols.Block(0, a.cols.Rows, bundle*a.span, (bundle+1)*a.span), false, false)
-		if err := s.Run(ctx, T(d.Lambda), d.Iterations, training); err != nil {
+		if err := s.Run(ctx, costs.Data, T(d.Lambda), d.Iterations, training); err != nil {
 			return err
 		}
 		copy(out[bundle*lanes:], s.Costs())
 		if training {
 			s.Gradient()
-			for i := range costs.Rows {
-				copy(g.derivatives.Row(top + i)[(bundle-g.firstBundle)*a.span:], costs.Row(i))
-			}
 		}
 	}
 	return nil
@@ -115,20 +115,26 @@ func (d *dictionary[T]) solve(ctx context.Context, g *group[T], c int, out []T, 
 
 // differentiate writes the loss's gradients for a group's points and for the anchors' columns.
 func (d *dictionary[T]) differentiate(g *group[T], dOut nn.Matrix[T], factors []T, dQueries, dCols nn.Matrix[T]) {
-	a, skipped := &d.anchors, g.firstBundle*d.anchors.span
-	clear(factors)
-	for c := range len(g.starts) - 1 {
-		for key, gradient := range dOut.Row(g.first + c) {
-			for node, place := 0, a.place(key, 0); node < a.nodes; node, place = node+1, place+vec.Quarter[T]() {
-				factors[place] = gradient
+	a, lanes := &d.anchors, vec.Quarter[T]()
+	dNorms := make([]T, g.queries.Rows)
+	for k, derivatives := range g.blocks {
+		bundle := g.firstBundle + k
+		for c := range len(g.starts) - 1 {
+			clear(factors[:lanes])
+			copy(factors[:lanes], dOut.Row(g.first + c)[bundle*lanes:])
+			for filled := lanes; filled < len(factors); filled *= 2 {
+				copy(factors[filled:], factors[:filled])
+			}
+			for i := g.starts[c]; i < g.starts[c+1]; i++ {
+				row := derivatives.Row(i)
+				dNorms[i] += d.flat.Dot(row, factors)
+				d.flat.Multiply(row, row, factors, 1)
 			}
 		}
-		for i := g.starts[c]; i < g.starts[c+1]; i++ {
-			row := g.derivatives.Row(i)
-			d.flat.Scale(dQueries.Row(i), g.queries.Row(i), 2*d.flat.Dot(row, factors[skipped:])) // Through |q|².
-			d.flat.Multiply(row, row, factors[skipped:], 1)
-		}
+		d.tiles.Product(dQueries, derivatives, a.rows.Block(bundle*a.span, (bundle+1)*a.span, 0, d.dimensions), false, k > 0)
+		d.tiles.Product(dCols.Block(0, dCols.Rows, k*a.span, (k+1)*a.span), g.queries, derivatives, true, false)
 	}
-	d.tiles.Product(dQueries, g.derivatives, a.rows.Block(skipped, a.rows.Rows, 0, d.dimensions), false, true)
-	d.tiles.Product(dCols, g.queries, g.derivatives, true, false)
+	for i, dNorm := range dNorms {
+		d.flat.Mix(dQueries.Row(i), g.queries.Row(i), 1, 2*dNorm)
+	}
 }
