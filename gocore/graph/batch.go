@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"graphmover/gocore/internal/buckets"
 )
 
 // MaxNodes is the most nodes that one graph may have.
@@ -95,20 +97,15 @@ func NewBatch(lists Lists) (*Batch, error) {
 		b.firstNode = append(b.firstNode, b.firstNode[g]+n)
 	}
 
-	// A counting sort of the arcs by tail. Counts sit two places to the right,
-	// so that placing the arcs leaves each node's start where it belongs.
-	next := make([]int32, nodes+2)
-	lists.eachArc(func(tail, _ int32, _ int) { next[tail+2]++ })
-	for v := 2; v < len(next); v++ {
-		next[v] += next[v-1]
-	}
-	b.firstArc, b.heads = next[:nodes+1], make([]int32, next[nodes+1])
+	var byTail buckets.Sort[int32]
+	byTail.Reset(nodes)
+	lists.eachArc(func(tail, _ int32, _ int) { byTail.Expect(int(tail), 1) })
+	b.firstArc, b.heads = byTail.Starts(), make([]int32, byTail.Arrange())
 	if len(lists.EdgeLabels) > 0 {
 		b.arcLabels = make([]int32, len(b.heads))
 	}
 	lists.eachArc(func(tail, head int32, edge int) {
-		arc := next[tail+1]
-		next[tail+1]++
+		arc := byTail.Place(int(tail), 1)
 		b.heads[arc] = head
 		if b.arcLabels != nil {
 			b.arcLabels[arc] = lists.EdgeLabels[edge]

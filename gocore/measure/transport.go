@@ -79,7 +79,7 @@ func (f *FeatureCosts) AddTo(ctx context.Context, costs []float64, row, col int,
 		return nil
 	}
 	if f.row != row+1 {
-		length := vec.Vectors[float64](n) * vec.Width[float64]()
+		length := vec.Padded[float64](n)
 		f.row, f.columns = row+1, Zeros(f.columns, d, length)
 		first, end := f.X.Class(row)
 		for k, value := range f.X.Features[first*d : end*d] {

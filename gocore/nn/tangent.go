@@ -59,7 +59,7 @@ func newTangent[T Real](p *Pass[T], inner Matrix[T], slope T, outer, typical Mat
 
 // padded returns a matrix whose rows go on with zeros to whole vectors.
 func (p *Pass[T]) padded(rows, cols int) Matrix[T] {
-	m := p.Matrix(rows, vec.Vectors[T](cols)*vec.Width[T]())
+	m := p.Matrix(rows, vec.Padded[T](cols))
 	for i := 0; i < rows && cols < m.Cols; i++ {
 		clear(m.Row(i)[cols:])
 	}

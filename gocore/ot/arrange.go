@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// cell returns the place in the problem's costs of a cell of the simplex.
-func (e *EMD) cell(row, col int) int {
+// cell returns the problem's row and column for a cell of the simplex.
+func (e *EMD) cell(row, col int) (i, j int) {
 	if e.transposed {
 		row, col = col, row
 	}
-	return e.a.index[row]*e.problem.Cols + e.b.index[col]
+	return e.a.index[row], e.b.index[col]
 }
 
 // arrangeCosts decides what the simplex sees of the costs, and sets the first grid.
@@ -32,7 +32,8 @@ func (e *EMD) arrangeCosts(ctx context.Context) error {
 		e.gathered = resize(e.gathered, rows*cols)
 		for row := 0; row < rows && ctx.Err() == nil; row++ {
 			for col := range cols {
-				e.gathered[row*cols+col] = e.costs[e.cell(row, col)]
+				i, j := e.cell(row, col)
+				e.gathered[row*cols+col] = e.costs[i*e.problem.Cols+j]
 			}
 		}
 		if e.costs = e.gathered; lopsided {

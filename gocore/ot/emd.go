@@ -27,6 +27,7 @@ type EMD struct {
 
 	units  int64 // The whole mass as the simplex sees it.
 	weight float64
+	moves  []Move
 
 	// The grid of costs starts at floor and ends ceiling above it, both shrunk.
 	// Its scale is a power of two, in two factors because it may exceed a float64.
@@ -77,7 +78,14 @@ func (e *EMD) solve(ctx context.Context, warm bool) (cost float64, err error) {
 			return 0, err
 		}
 	}
-	e.flows(func(cell int, weight float64) { cost += float64(weight * e.problem.Cost[cell]) })
+	e.moves = e.moves[:0]
+	for flow := range e.simplex.Flows() {
+		if !e.isNoise(flow) || e.height(flow) <= e.ceiling { // No real flow could afford the others.
+			i, j := e.cell(flow.Row, flow.Col)
+			e.moves = append(e.moves, Move{i, j, float64(flow.Mass) / float64(e.units) * e.weight})
+		}
+	}
+	cost = Total(e.moves, e.problem.Cost, e.problem.Cols)
 	if cost-cost != 0 {
 		return 0, errCostOverflows
 	}
@@ -138,18 +146,28 @@ func (e *EMD) lowerCeiling() bool {
 // isNoise reports whether rounding the weights could alone have caused a flow.
 func (e *EMD) isNoise(flow Flow) bool { return flow.Mass <= int64(e.problem.Rows+e.problem.Cols) }
 
-// flows visits the plan. It leaves out noise on cells that no real flow could afford.
-func (e *EMD) flows(visit func(cell int, weight float64)) {
-	for flow := range e.simplex.Flows() {
-		if !e.isNoise(flow) || e.height(flow) <= e.ceiling {
-			visit(e.cell(flow.Row, flow.Col), float64(flow.Mass)/float64(e.units)*e.weight)
-		}
+// A Move is a cell of a plan.
+type Move struct {
+	Row, Col int
+	Weight   float64
+}
+
+// Moves returns the cells of the optimal plan that may have weight, until the next solve.
+func (e *EMD) Moves() []Move { return e.moves }
+
+// Total returns the sum of the moves' weights times their cells of a matrix.
+func Total(moves []Move, matrix []float64, cols int) (total float64) {
+	for _, move := range moves {
+		total += float64(move.Weight * matrix[move.Row*cols+move.Col])
 	}
+	return total
 }
 
 // Plan writes the optimal plan into a matrix of zeros, row by row.
 func (e *EMD) Plan(plan []float64) {
-	e.flows(func(cell int, weight float64) { plan[cell] = weight })
+	for _, move := range e.moves {
+		plan[move.Row*e.problem.Cols+move.Col] = move.Weight
+	}
 }
 
 // Potentials writes optimal duals: u[i] + v[j] is at most the cost of cell i, j,

@@ -5,16 +5,18 @@ import (
 	"math"
 	"slices"
 
+	"graphmover/gocore/internal/buckets"
 	"graphmover/gocore/internal/vec"
 )
 
 // greedy is the scratch space for the first basis.
 type greedy[T Integer] struct {
-	bias        []T // By column: minus its mean cost, or closed once it is full.
-	sums, least []T // By row.
-	urgency     []int64
-	next, order []int32
-	links       []link
+	bias          []T // By column: minus its mean cost, or closed once it is full.
+	sums, least   []T // By row.
+	urgency       []int64
+	byUrgency     buckets.Sort[int32]
+	order, degree []int32
+	links         []link
 }
 
 // closed is above every biased cost, and safe to add to a cost.
@@ -75,8 +77,8 @@ func (s *Simplex[T]) setPotentials() {
 func (s *Simplex[T]) relink() {
 	g, nodes := &s.greedy, s.rows+s.cols
 	root := g.links[len(g.links)-1].parent
-	degree, neighbours := resize(g.next, nodes), resize(g.order, nodes)
-	g.next, g.order, g.links = degree, neighbours, g.links[:0]
+	degree, neighbours := resize(g.degree, nodes), resize(g.order, nodes)
+	g.degree, g.order, g.links = degree, neighbours, g.links[:0]
 	clear(degree)
 	clear(neighbours)
 	for _, cell := range s.basis {
@@ -126,20 +128,17 @@ func (s *Simplex[T]) orderRows(ctx context.Context) []int32 {
 	}
 
 	// A counting sort into as many buckets as rows has no branches to mispredict.
-	next, order := resize(g.next, rows+1), resize(g.order, rows)
-	clear(next)
+	g.byUrgency.Reset(rows)
+	byUrgency, order := g.byUrgency, resize(g.order, rows)
 	perBucket := float64(rows-1) / (float64(high-low) + 1)
 	for row, u := range urgency {
 		urgency[row] = int64(float64(high-u) * perBucket)
-		next[urgency[row]+1]++
+		byUrgency.Expect(int(urgency[row]), 1)
 	}
-	for bucket := 1; bucket < rows; bucket++ {
-		next[bucket] += next[bucket-1]
-	}
+	byUrgency.Arrange()
 	for row, bucket := range urgency {
-		order[next[bucket]] = int32(row)
-		next[bucket]++
+		order[byUrgency.Place(int(bucket), 1)] = int32(row)
 	}
-	g.sums, g.least, g.urgency, g.next, g.order = sums, least, urgency, next, order
+	g.sums, g.least, g.urgency, g.order = sums, least, urgency, order
 	return order
 }

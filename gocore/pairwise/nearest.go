@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"graphmover/gocore/work"
@@ -48,17 +49,14 @@ func Nearest(ctx context.Context, pool work.Pool, source Source, members Members
 	if err != nil {
 		return Neighbours{}, err
 	}
-	var total atomic.Int64
+	each := work.Pool{Workers: max(pool.Size()/max(len(byClass), 1), 1)} // Few rows share the threads out.
 	err = pool.Each(ctx, len(byClass), func() work.Task {
-		s := newSearcher(source, members, query)
+		s := newSearcher(source, members, query, each)
 		return func(ctx context.Context, task int) (err error) {
 			row := len(byClass) - 1 - task // The costliest first.
 			byClass[row], err = s.search(ctx, row)
 			pool.Progress.Advance(1)
-			const step = 1 << 22
-			if n := int64(len(byClass[row])); total.Add(n)%step < n {
-				work.RequireMemory(64*step, "the neighbours")
-			}
+			work.RequireMemory(32*float64(len(byClass[row])), "the neighbours") // Twice, for the list of all.
 			return err
 		}
 	})
@@ -84,58 +82,99 @@ func Nearest(ctx context.Context, pool work.Pool, source Source, members Members
 // A searcher finds the neighbours of one row at a time. Until the end, its Items are classes.
 type searcher struct {
 	Source
-	query    Query
-	comparer Comparer
-	bounder  Bounder // Or nil.
+	query     Query
+	pool      work.Pool
+	comparers []Comparer // One for each thread of the pool.
+	bounder   Bounder    // Or nil.
 
 	values           []float64 // By class: a bound, or without a Bounder the distance.
 	best, candidates shortlist
+	lock             sync.Mutex // Guards best.
 }
 
-func newSearcher(source Source, members Members, query Query) *searcher {
-	s := &searcher{Source: source, query: query, comparer: source.NewComparer(), values: make([]float64, members.classes())}
+func newSearcher(source Source, members Members, query Query, pool work.Pool) *searcher {
+	s := &searcher{Source: source, query: query, pool: pool, values: make([]float64, members.classes())}
 	s.best.members, s.candidates.members = members, members
+	for range pool.Size() {
+		s.comparers = append(s.comparers, source.NewComparer())
+	}
 	if source.NewBounder != nil {
 		s.bounder = source.NewBounder()
 	}
 	return s
 }
 
+// inRuns hands out the numbers below n, that many at a time and in order.
+func (s *searcher) inRuns(ctx context.Context, n, run int, do func(ctx context.Context, comparer Comparer, from, to int) error) error {
+	var threads atomic.Int64
+	return s.pool.Each(ctx, ceilDiv(n, run), func() work.Task {
+		comparer := s.comparers[threads.Add(1)-1]
+		return func(ctx context.Context, k int) error { return do(ctx, comparer, k*run, min(k*run+run, n)) }
+	})
+}
+
 func (s *searcher) search(ctx context.Context, row int) ([]Neighbour, error) {
 	if s.bounder == nil {
-		if err := s.compareRun(ctx, s.comparer, row, 0, s.values); err != nil {
-			return nil, err
+		run := shortRun
+		if s.Quick {
+			run = longRun
 		}
+		err := s.inRuns(ctx, len(s.values), run, func(ctx context.Context, comparer Comparer, from, to int) error {
+			return s.compareRun(ctx, comparer, row, from, s.values[from:to])
+		})
 		s.best.choose(s.values, s.query.K, s.query.Radius)
-		return s.items(), nil
+		return s.items(), err
 	}
+
+	bound := s.bounder.LowerBounds(row)
+	err := s.inRuns(ctx, len(s.values), longRun, func(_ context.Context, _ Comparer, from, to int) error {
+		bound(from, s.values[from:to])
+		return nil
+	})
 	// A few promising classes give a first radius, so that few others need sorting.
-	s.bounder.LowerBounds(row, s.values)
 	s.best.reset(s.query.K, s.query.Radius)
 	for _, wanted := range []int{2*s.query.K + 16, math.MaxInt} {
 		s.candidates.choose(s.values, wanted, s.best.radius)
-		for _, candidate := range s.candidates.list {
-			if candidate.Distance > s.best.radius {
-				s.best.trim()
-				return s.items(), nil
-			}
-			distance, err := s.compare(ctx, row, candidate.Item)
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
-			}
-			s.best.offer(candidate.Item, distance)
-			s.values[candidate.Item] = math.NaN() // Within no radius.
+		list := s.candidates.list
+		err = cmp.Or(err, s.inRuns(ctx, len(list), shortRun, func(ctx context.Context, comparer Comparer, from, to int) error {
+			return s.try(ctx, comparer, row, list[from:to])
+		}))
+		if err != nil || len(list) == 0 || list[len(list)-1].Distance > s.best.radius {
+			break
 		}
 	}
 	s.best.trim()
-	return s.items(), nil
+	return s.items(), err
 }
 
-func (s *searcher) compare(ctx context.Context, row, col int) (float64, error) {
-	if limited, ok := s.comparer.(LimitComparer); ok {
-		return limited.CompareWithin(ctx, row, col, s.best.radius)
+// The columns in one task. A long run of sums still fits in the second-level cache.
+const shortRun, longRun = 16, 1 << 15
+
+// try compares the row with those candidates whose bounds are within the radius.
+func (s *searcher) try(ctx context.Context, comparer Comparer, row int, candidates []Neighbour) (err error) {
+	s.lock.Lock()
+	radius := s.best.radius
+	s.lock.Unlock()
+	for _, candidate := range candidates {
+		if candidate.Distance > radius {
+			break
+		}
+		var distance float64
+		if limited, ok := comparer.(LimitComparer); ok {
+			distance, err = limited.CompareWithin(ctx, row, candidate.Item, radius)
+		} else {
+			distance, err = comparer.Compare(ctx, row, candidate.Item)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		s.values[candidate.Item] = math.NaN() // Within no radius.
+		s.lock.Lock()
+		s.best.offer(candidate.Item, distance)
+		radius = s.best.radius
+		s.lock.Unlock()
 	}
-	return s.comparer.Compare(ctx, row, col)
+	return nil
 }
 
 // items turns the best classes into the neighbours.
@@ -155,58 +194,4 @@ func (s *searcher) items() (found []Neighbour) {
 		return slices.Clone(found[:most])
 	}
 	return found
-}
-
-// Equal fractions may round apart, so distances this close tie.
-const tie = 1 + 1e-12
-
-// A shortlist keeps the nearest classes that hold some number of items, and all that tie with them.
-type shortlist struct {
-	members Members
-	wanted  int
-	radius  float64
-	list    []Neighbour
-	trimmed int // The length of the list when it was last sorted.
-}
-
-func (s *shortlist) reset(wanted int, radius float64) {
-	s.wanted, s.radius, s.list, s.trimmed = wanted, radius, s.list[:0], 0
-}
-
-// choose starts afresh from a distance for each class.
-func (s *shortlist) choose(distances []float64, wanted int, radius float64) {
-	s.reset(wanted, radius)
-	for class, distance := range distances {
-		if distance <= s.radius {
-			s.list = append(s.list, Neighbour{class, distance})
-			if len(s.list)/4 >= max(wanted, s.trimmed) {
-				s.trim()
-			}
-		}
-	}
-	s.trim()
-}
-
-// offer adds one class, and keeps the radius nearly as tight as it can be.
-func (s *shortlist) offer(class int, distance float64) {
-	if distance <= s.radius {
-		if s.list = append(s.list, Neighbour{class, distance}); len(s.list) > s.trimmed+s.trimmed/8 {
-			s.trim()
-		}
-	}
-}
-
-func (s *shortlist) trim() {
-	slices.SortFunc(s.list, Neighbour.compare)
-	items := 0
-	for k, class := range s.list {
-		if class.Distance > s.radius {
-			s.list = s.list[:k]
-			break
-		}
-		if items += len(s.members.of(class.Item)); items >= s.wanted {
-			s.radius = min(s.radius, class.Distance*tie)
-		}
-	}
-	s.trimmed = len(s.list)
 }

@@ -21,9 +21,31 @@ func (r ruler) Compare(_ context.Context, row, col int) (float64, error) {
 	return math.Abs(float64(row - col)), nil
 }
 
-func (ruler) LowerBounds(row int, bounds []float64) {
-	for col := range bounds {
-		bounds[col] = math.Abs(float64(row-col)) * float64(1+col%4) / 4
+func (ruler) LowerBounds(row int) func(int, []float64) {
+	return func(from int, bounds []float64) {
+		for k := range bounds {
+			bounds[k] = math.Abs(float64(row-from-k)) * float64(1+(from+k)%4) / 4
+		}
+	}
+}
+
+func TestOneRowSharesTheThreads(t *testing.T) {
+	items := make(pairwise.Classes, 70_000)
+	for item := range items {
+		items[item] = int32(item)
+	}
+	r := ruler{new(atomic.Int64)}
+	for _, newBounder := range []func() pairwise.Bounder{nil, func() pairwise.Bounder { return r }} {
+		source := pairwise.Source{Rows: items[:1], Cols: items, NewComparer: func() pairwise.Comparer { return r }, NewBounder: newBounder}
+		found, err := pairwise.Nearest(t.Context(), work.Pool{Workers: 4}, source, items.Members(), pairwise.Query{K: 40_000, Radius: math.Inf(1)})
+		if err != nil || len(found.List) != 40_000 {
+			t.Fatalf("%d neighbours, error %v", len(found.List), err)
+		}
+		for k, neighbour := range found.List {
+			if neighbour != (pairwise.Neighbour{Item: k, Distance: float64(k)}) {
+				t.Fatalf("neighbour %d is %v", k, neighbour)
+			}
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 
+	"graphmover/gocore/internal/buckets"
 	"graphmover/gocore/work"
 )
 
@@ -29,8 +30,9 @@ type LimitComparer interface {
 
 // A Bounder lets [Nearest] rule out columns without comparing them. It serves one thread.
 type Bounder interface {
-	// LowerBounds sets bounds[col] to at most the distance, and at least 0, for every class.
-	LowerBounds(row int, bounds []float64)
+	// LowerBounds returns a function that sets bounds[k] to at most the row's distance to column
+	// from+k, and at least 0. That may serve many threads, until the next call of LowerBounds.
+	LowerBounds(row int) func(from int, bounds []float64)
 }
 
 // Classes maps items to classes, which are numbered from 0 without gaps. The
@@ -56,19 +58,16 @@ type Members struct{ Starts, Items []int32 }
 
 // Members sorts the items by class.
 func (c Classes) Members() Members {
-	next := make([]int32, len(c.firstItems())+2)
+	var byClass buckets.Sort[int32]
+	byClass.Reset(len(c.firstItems()))
 	for _, class := range c {
-		next[class+2]++
+		byClass.Expect(int(class), 1)
 	}
-	for class := 2; class < len(next); class++ {
-		next[class] += next[class-1]
-	}
-	m := Members{Starts: next[:len(next)-1], Items: make([]int32, len(c))}
+	items := make([]int32, byClass.Arrange())
 	for item, class := range c {
-		m.Items[next[class+1]] = int32(item)
-		next[class+1]++
+		items[byClass.Place(int(class), 1)] = int32(item)
 	}
-	return m
+	return Members{byClass.Starts(), items}
 }
 
 func (m Members) classes() int         { return len(m.Starts) - 1 }

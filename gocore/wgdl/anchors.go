@@ -25,7 +25,7 @@ func newAnchors[T nn.Real](p *nn.Pass[T], keys, nodes, dimensions int) anchors[T
 	lanes := vec.Quarter[T]()
 	a := anchors[T]{
 		nodes: nodes, dimensions: dimensions,
-		bundles: (keys + lanes - 1) / lanes, span: vec.Vectors[T](nodes*lanes) * vec.Width[T](),
+		bundles: (keys + lanes - 1) / lanes, span: vec.Padded[T](nodes * lanes),
 	}
 	a.points, a.weights = p.Matrix(keys*nodes, dimensions), p.Zeros(1, a.span).Data
 	a.rows, a.dCols = p.Zeros(a.bundles*a.span, dimensions+2), p.Zeros(dimensions+1, a.bundles*a.span)

@@ -17,6 +17,9 @@ type Flat[T Real] struct {
 	// AddProducts sets dst += x * y.
 	AddProducts func(dst, x, y []T)
 
+	// AddCapped sets dst += min(x, limit).
+	AddCapped func(dst, x []T, limit T)
+
 	// Mix sets dst = keep * dst + add * x.
 	Mix func(dst, x []T, keep, add T)
 
@@ -57,7 +60,9 @@ func Tiny[T Real]() T {
 
 // FlatKernels returns the kernels of a path that the CPU supports.
 func FlatKernels[T Real](path Path) Flat[T] {
-	return nativeOr(path, Flat[T]{multiply[T], scale[T], addProducts[T], mix[T], divide[T], exp[T], dot[T], rectify[T], positives[T], adam[T]})
+	return nativeOr(path, Flat[T]{
+		multiply[T], scale[T], addProducts[T], addCapped[T], mix[T], divide[T], exp[T], dot[T], rectify[T], positives[T], adam[T],
+	})
 }
 
 func multiply[T Real](dst, x, y []T, factor T) {
@@ -77,6 +82,12 @@ func addProducts[T Real](dst, x, y []T) {
 	x, y = x[:len(dst)], y[:len(dst)]
 	for k := range dst {
 		dst[k] += x[k] * y[k]
+	}
+}
+
+func addCapped[T Real](dst, x []T, limit T) {
+	for k, x := range x[:len(dst)] {
+		dst[k] += min(x, limit)
 	}
 }
 

@@ -113,6 +113,9 @@ func scale32AVX2(dst []float32, x []float32, factor float32)
 func addProducts32AVX2(dst []float32, x []float32, y []float32)
 
 //go:noescape
+func addCapped32AVX2(dst []float32, x []float32, limit float32)
+
+//go:noescape
 func mix32AVX2(dst []float32, x []float32, keep float32, add float32)
 
 //go:noescape
@@ -144,6 +147,9 @@ func pickedRowDots32AVX2(byRow []float32, matrix []float32, byCol []float32, pic
 
 //go:noescape
 func pickedColDots32AVX2(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
+
+//go:noescape
+func sumRows32AVX2(byCol []float32, matrix []float32, picks []int32, first int)
 
 //go:noescape
 func rowMaxima32AVX2(byRow []float32, matrix []float32, length int, joined bool)
@@ -185,6 +191,9 @@ func scale64AVX2(dst []float64, x []float64, factor float64)
 func addProducts64AVX2(dst []float64, x []float64, y []float64)
 
 //go:noescape
+func addCapped64AVX2(dst []float64, x []float64, limit float64)
+
+//go:noescape
 func mix64AVX2(dst []float64, x []float64, keep float64, add float64)
 
 //go:noescape
@@ -216,6 +225,9 @@ func pickedRowDots64AVX2(byRow []float64, matrix []float64, byCol []float64, pic
 
 //go:noescape
 func pickedColDots64AVX2(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
+
+//go:noescape
+func sumRows64AVX2(byCol []float64, matrix []float64, picks []int32, first int)
 
 //go:noescape
 func rowMaxima64AVX2(byRow []float64, matrix []float64, length int, joined bool)
@@ -362,6 +374,9 @@ func scale32AVX512(dst []float32, x []float32, factor float32)
 func addProducts32AVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
+func addCapped32AVX512(dst []float32, x []float32, limit float32)
+
+//go:noescape
 func mix32AVX512(dst []float32, x []float32, keep float32, add float32)
 
 //go:noescape
@@ -393,6 +408,9 @@ func pickedRowDots32AVX512(byRow []float32, matrix []float32, byCol []float32, p
 
 //go:noescape
 func pickedColDots32AVX512(byCol []float32, matrix []float32, byRow []float32, picks []int32, stride int)
+
+//go:noescape
+func sumRows32AVX512(byCol []float32, matrix []float32, picks []int32, first int)
 
 //go:noescape
 func rowMaxima32AVX512(byRow []float32, matrix []float32, length int, joined bool)
@@ -488,6 +506,9 @@ func scale64AVX512(dst []float64, x []float64, factor float64)
 func addProducts64AVX512(dst []float64, x []float64, y []float64)
 
 //go:noescape
+func addCapped64AVX512(dst []float64, x []float64, limit float64)
+
+//go:noescape
 func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
 
 //go:noescape
@@ -519,6 +540,9 @@ func pickedRowDots64AVX512(byRow []float64, matrix []float64, byCol []float64, p
 
 //go:noescape
 func pickedColDots64AVX512(byCol []float64, matrix []float64, byRow []float64, picks []int32, stride int)
+
+//go:noescape
+func sumRows64AVX512(byCol []float64, matrix []float64, picks []int32, first int)
 
 //go:noescape
 func rowMaxima64AVX512(byRow []float64, matrix []float64, length int, joined bool)

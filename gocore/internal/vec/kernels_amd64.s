@@ -1621,6 +1621,54 @@ done:
 	VZEROUPPER
 	RET
 
+// func addCapped32AVX2(dst []float32, x []float32, limit float32)
+// Requires: AVX
+TEXT ·addCapped32AVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS limit+48(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(BX*4), Y1
+	VMOVUPS 32(CX)(BX*4), Y2
+	VMINPS  Y0, Y1, Y1
+	VMINPS  Y0, Y2, Y2
+	VMOVUPS (AX)(BX*4), Y3
+	VMOVUPS 32(AX)(BX*4), Y4
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	VMOVUPS Y1, (AX)(BX*4)
+	VMOVUPS Y2, 32(AX)(BX*4)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000010, DX
+
+vectorTest:
+	CMPQ       DX, $0x00000010
+	JGE        vector
+	TESTQ      DX, DX
+	JZ         done
+	LEAQ       prefixTable<>+64(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*4), Y1
+	VMOVUPS    32(SI)(DX*4), Y2
+	VMASKMOVPS (CX)(BX*4), Y1, Y3
+	VMASKMOVPS 32(CX)(BX*4), Y2, Y4
+	VMINPS     Y0, Y3, Y3
+	VMINPS     Y0, Y4, Y4
+	VMASKMOVPS (AX)(BX*4), Y1, Y0
+	VMASKMOVPS 32(AX)(BX*4), Y2, Y5
+	VADDPS     Y0, Y3, Y3
+	VADDPS     Y5, Y4, Y4
+	VMASKMOVPS Y3, Y1, (AX)(BX*4)
+	VMASKMOVPS Y4, Y2, 32(AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func mix32AVX2(dst []float32, x []float32, keep float32, add float32)
 // Requires: AVX, FMA3
 TEXT ·mix32AVX2(SB), NOSPLIT, $0-56
@@ -2775,6 +2823,45 @@ rows1Test:
 	VZEROUPPER
 	RET
 
+// func sumRows32AVX2(byCol []float32, matrix []float32, picks []int32, first int)
+// Requires: AVX
+TEXT ·sumRows32AVX2(SB), NOSPLIT, $0-80
+	MOVQ  byCol_base+0(FP), AX
+	MOVQ  byCol_len+8(FP), CX
+	MOVQ  first+72(FP), DX
+	IMULQ CX, DX
+	XORL  BX, BX
+
+col:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   BX, R8
+	SUBQ   DX, R8
+	MOVQ   picks_len+56(FP), R10
+	JMP    rowTest
+
+row:
+	MOVLQSX (DI), R9
+	ADDQ    $0x04, DI
+	IMULQ   CX, R9
+	LEAQ    (SI)(R9*4), R9
+	VADDPS  (R9)(R8*4), Y0, Y0
+	VADDPS  32(R9)(R8*4), Y1, Y1
+	SUBQ    $0x00000001, R10
+
+rowTest:
+	CMPQ    R10, $0x00000001
+	JGE     row
+	VMOVUPS Y0, (AX)(BX*4)
+	VMOVUPS Y1, 32(AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	CMPQ    BX, CX
+	JLT     col
+	VZEROUPPER
+	RET
+
 // func rowMaxima32AVX2(byRow []float32, matrix []float32, length int, joined bool)
 // Requires: AVX, AVX2
 TEXT ·rowMaxima32AVX2(SB), NOSPLIT, $0-57
@@ -3853,6 +3940,54 @@ vectorTest:
 	VFMADD231PD Y7, Y5, Y3
 	VMASKMOVPD  Y2, Y0, (AX)(SI*8)
 	VMASKMOVPD  Y3, Y1, 32(AX)(SI*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func addCapped64AVX2(dst []float64, x []float64, limit float64)
+// Requires: AVX
+TEXT ·addCapped64AVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD limit+48(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(BX*8), Y1
+	VMOVUPS 32(CX)(BX*8), Y2
+	VMINPD  Y0, Y1, Y1
+	VMINPD  Y0, Y2, Y2
+	VMOVUPS (AX)(BX*8), Y3
+	VMOVUPS 32(AX)(BX*8), Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS Y1, (AX)(BX*8)
+	VMOVUPS Y2, 32(AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x00000008, DX
+
+vectorTest:
+	CMPQ       DX, $0x00000008
+	JGE        vector
+	TESTQ      DX, DX
+	JZ         done
+	LEAQ       prefixTable<>+64(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*8), Y1
+	VMOVUPS    32(SI)(DX*8), Y2
+	VMASKMOVPD (CX)(BX*8), Y1, Y3
+	VMASKMOVPD 32(CX)(BX*8), Y2, Y4
+	VMINPD     Y0, Y3, Y3
+	VMINPD     Y0, Y4, Y4
+	VMASKMOVPD (AX)(BX*8), Y1, Y0
+	VMASKMOVPD 32(AX)(BX*8), Y2, Y5
+	VADDPD     Y0, Y3, Y3
+	VADDPD     Y5, Y4, Y4
+	VMASKMOVPD Y3, Y1, (AX)(BX*8)
+	VMASKMOVPD Y4, Y2, 32(AX)(BX*8)
 
 done:
 	VZEROUPPER
@@ -5137,6 +5272,45 @@ rows1Col:
 rows1Test:
 	CMPQ AX, $0x00000001
 	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func sumRows64AVX2(byCol []float64, matrix []float64, picks []int32, first int)
+// Requires: AVX
+TEXT ·sumRows64AVX2(SB), NOSPLIT, $0-80
+	MOVQ  byCol_base+0(FP), AX
+	MOVQ  byCol_len+8(FP), CX
+	MOVQ  first+72(FP), DX
+	IMULQ CX, DX
+	XORL  BX, BX
+
+col:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   BX, R8
+	SUBQ   DX, R8
+	MOVQ   picks_len+56(FP), R10
+	JMP    rowTest
+
+row:
+	MOVLQSX (DI), R9
+	ADDQ    $0x04, DI
+	IMULQ   CX, R9
+	LEAQ    (SI)(R9*8), R9
+	VADDPD  (R9)(R8*8), Y0, Y0
+	VADDPD  32(R9)(R8*8), Y1, Y1
+	SUBQ    $0x00000001, R10
+
+rowTest:
+	CMPQ    R10, $0x00000001
+	JGE     row
+	VMOVUPS Y0, (AX)(BX*8)
+	VMOVUPS Y1, 32(AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	CMPQ    BX, CX
+	JLT     col
 	VZEROUPPER
 	RET
 
@@ -7380,6 +7554,44 @@ done:
 	VZEROUPPER
 	RET
 
+// func addCapped32AVX512(dst []float32, x []float32, limit float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addCapped32AVX512(SB), NOSPLIT, $0-52
+	VBROADCASTSS limit+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(BX*4), Z1
+	VMINPS  Z0, Z1, Z1
+	VMOVUPS (AX)(BX*4), Z2
+	VADDPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	ADDQ    $0x10, BX
+	SUBQ    $0x00000010, DX
+
+vectorTest:
+	CMPQ      DX, $0x00000010
+	JGE       vector
+	TESTQ     DX, DX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), SI
+	NEGQ      DX
+	VMOVUPS   (SI)(DX*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Z1
+	VMINPS    Z0, Z1, Z1
+	VMOVUPS.Z (AX)(BX*4), K1, Z0
+	VADDPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func mix32AVX512(dst []float32, x []float32, keep float32, add float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mix32AVX512(SB), NOSPLIT, $0-56
@@ -8131,6 +8343,42 @@ rows1Col:
 rows1Test:
 	CMPQ AX, $0x00000001
 	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func sumRows32AVX512(byCol []float32, matrix []float32, picks []int32, first int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumRows32AVX512(SB), NOSPLIT, $0-80
+	MOVQ  byCol_base+0(FP), AX
+	MOVQ  byCol_len+8(FP), CX
+	MOVQ  first+72(FP), DX
+	IMULQ CX, DX
+	XORL  BX, BX
+
+col:
+	VXORPS Z0, Z0, Z0
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   BX, R8
+	SUBQ   DX, R8
+	MOVQ   picks_len+56(FP), R10
+	JMP    rowTest
+
+row:
+	MOVLQSX (DI), R9
+	ADDQ    $0x04, DI
+	IMULQ   CX, R9
+	LEAQ    (SI)(R9*4), R9
+	VADDPS  (R9)(R8*4), Z0, Z0
+	SUBQ    $0x00000001, R10
+
+rowTest:
+	CMPQ    R10, $0x00000001
+	JGE     row
+	VMOVUPS Z0, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	CMPQ    BX, CX
+	JLT     col
 	VZEROUPPER
 	RET
 
@@ -11451,6 +11699,44 @@ done:
 	VZEROUPPER
 	RET
 
+// func addCapped64AVX512(dst []float64, x []float64, limit float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addCapped64AVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD limit+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          vectorTest
+
+vector:
+	VMOVUPS (CX)(BX*8), Z1
+	VMINPD  Z0, Z1, Z1
+	VMOVUPS (AX)(BX*8), Z2
+	VADDPD  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x00000008, DX
+
+vectorTest:
+	CMPQ      DX, $0x00000008
+	JGE       vector
+	TESTQ     DX, DX
+	JZ        done
+	LEAQ      prefixTable<>+64(SB), SI
+	NEGQ      DX
+	VMOVUPS   (SI)(DX*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z1
+	VMINPD    Z0, Z1, Z1
+	VMOVUPD.Z (AX)(BX*8), K1, Z0
+	VADDPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
 // func mix64AVX512(dst []float64, x []float64, keep float64, add float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mix64AVX512(SB), NOSPLIT, $0-64
@@ -12231,6 +12517,42 @@ rows1Col:
 rows1Test:
 	CMPQ AX, $0x00000001
 	JGE  rows1
+	VZEROUPPER
+	RET
+
+// func sumRows64AVX512(byCol []float64, matrix []float64, picks []int32, first int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumRows64AVX512(SB), NOSPLIT, $0-80
+	MOVQ  byCol_base+0(FP), AX
+	MOVQ  byCol_len+8(FP), CX
+	MOVQ  first+72(FP), DX
+	IMULQ CX, DX
+	XORL  BX, BX
+
+col:
+	VXORPS Z0, Z0, Z0
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   BX, R8
+	SUBQ   DX, R8
+	MOVQ   picks_len+56(FP), R10
+	JMP    rowTest
+
+row:
+	MOVLQSX (DI), R9
+	ADDQ    $0x04, DI
+	IMULQ   CX, R9
+	LEAQ    (SI)(R9*8), R9
+	VADDPD  (R9)(R8*8), Z0, Z0
+	SUBQ    $0x00000001, R10
+
+rowTest:
+	CMPQ    R10, $0x00000001
+	JGE     row
+	VMOVUPS Z0, (AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	CMPQ    BX, CX
+	JLT     col
 	VZEROUPPER
 	RET
 

@@ -29,6 +29,9 @@ func Max[T Lane]() T { return ^Min[T]() }
 // Vectors returns the number of vectors that n lanes fill.
 func Vectors[T Number](n int) int { return (n + Width[T]() - 1) / Width[T]() }
 
+// Padded rounds n lanes up to whole vectors.
+func Padded[T Number](n int) int { return Vectors[T](n) * Width[T]() }
+
 // spare is the most lanes that a kernel touches past the end of a slice.
 const spare = 64
 

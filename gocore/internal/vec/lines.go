@@ -20,6 +20,9 @@ type Lines[T Real] struct {
 	PickedRowDots func(byRow, matrix, byCol []T, picks []int32, joined bool)
 	PickedColDots func(byCol, matrix, byRow []T, picks []int32, stride int)
 
+	// SumRows sets byCol to the sum of the picked rows, which are numbered from first.
+	SumRows func(byCol, matrix []T, picks []int32, first int)
+
 	// RowMaxima sets byRow to the greatest of each row, which is length lanes long.
 	RowMaxima func(byRow, matrix []T, length int, joined bool)
 
@@ -33,7 +36,7 @@ type Lines[T Real] struct {
 // LineKernels returns the kernels of a path that the CPU supports.
 func LineKernels[T Real](path Path) Lines[T] {
 	return nativeOr(path, Lines[T]{
-		rowDots[T], colDots[T], pickedRowDots[T], pickedColDots[T], rowMaxima[T], subtractColMaxima[T], subtractByRow[T],
+		rowDots[T], colDots[T], pickedRowDots[T], pickedColDots[T], sumRows[T], rowMaxima[T], subtractColMaxima[T], subtractByRow[T],
 	})
 }
 
@@ -81,6 +84,13 @@ func pickedRowDots[T Real](byRow, matrix, byCol []T, picks []int32, joined bool)
 func pickedColDots[T Real](byCol, matrix, byRow []T, picks []int32, stride int) {
 	for k, row := range picks {
 		colDots(byCol, matrix[int(row)*len(byCol):], byRow[k*stride:], 1, 0)
+	}
+}
+
+func sumRows[T Real](byCol, matrix []T, picks []int32, first int) {
+	clear(byCol)
+	for _, row := range picks {
+		mix(byCol, matrix[(int(row)-first)*len(byCol):], 1, 1)
 	}
 }
 

@@ -79,7 +79,7 @@ func Distances(x, y Embedding, alpha float64) pairwise.Source {
 }
 
 func comparerBytes(n, m int) float64 {
-	return ot.EMDBytes(n, m) + 8*(11*float64(n+1)*float64(m+1)+float64(n*n+m*m))
+	return ot.EMDBytes(n, m) + 8*(12*float64(n+1)*float64(m+1)+float64(n*n+m*m))
 }
 
 // Costs of 0 and 1 make many steps ties, and how they fall decides the minimum reached.

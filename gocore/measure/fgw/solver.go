@@ -24,152 +24,177 @@ type solver struct {
 	flat  vec.Flat[float64]
 	tiles vec.Tiles[float64]
 
-	m                 []float64
-	c, d              matrix
-	cT, dT            []float64
-	directed          bool
-	terms             [2]side
+	m        []float64
+	c, d     matrix
+	cT, dT   []float64
+	sides    []side
+	constant float64
+
 	plan, image       []float64 // T and H(T).
-	step, stepImage   []float64
-	gradient, product []float64
-	nudge, best       []float64
+	linear, quadratic float64   // <M, T> and <H(T), T>.
+
+	nudged, gradient  []float64 // (1-alpha) M with the ties broken; the same less 4 alpha H(T).
+	start             []float64 // H of the first plan.
+	vertexImage, half []float64
+	best, nudges      []float64
+	random            *rand.PCG // Extends nudges, which are the same for every pair.
 }
+
+// A side is one term of H: left T right.
+type side struct{ left, leftTransposed, right matrix }
 
 func newSolver(alpha float64) *solver {
 	path := vec.Active()
-	return &solver{alpha: alpha, emd: ot.NewEMD(), flat: vec.FlatKernels[float64](path), tiles: vec.TileKernels[float64](path)}
+	return &solver{alpha: alpha, emd: ot.NewEMD(), flat: vec.FlatKernels[float64](path), tiles: vec.TileKernels[float64](path), random: rand.NewPCG(0, 0)}
 }
 
 // solve returns the least value of some descents, and leaves its plan. They all
 // start from the uniform plan, or for identical graphs from the identity, but break ties differently.
 func (s *solver) solve(ctx context.Context, m []float64, c, d matrix, identical bool, descents int) (float64, error) {
-	rows, cols := c.Rows, d.Rows
-	s.m, s.c, s.d = m, c, d
-	s.cT, s.dT = measure.Transpose(s.cT, c.Data, rows, rows), measure.Transpose(s.dT, d.Data, cols, cols)
-	s.directed = !slices.Equal(s.cT, c.Data) || !slices.Equal(s.dT, d.Data)
-	for _, scratch := range []*[]float64{&s.plan, &s.image, &s.step, &s.stepImage, &s.gradient, &s.product, &s.nudge, &s.best} {
-		*scratch = measure.Zeros(*scratch, rows, cols)
+	s.pose(m, c, d)
+	s.begin(ctx, identical)
+	for len(s.nudges) < (descents-1)*len(m) {
+		s.nudges = append(s.nudges, float64(s.random.Uint64()>>40)*0x1p-54)
 	}
-	least, random := math.Inf(1), rand.NewPCG(0, 0)
+	least := math.Inf(1)
 	for descent := range descents {
-		for k := 0; descent > 0 && k < len(s.nudge); k++ {
-			s.nudge[k] = float64(random.Uint64()>>40) * 0x1p-54
+		if s.flat.Scale(s.nudged, m, 1-s.alpha); descent > 0 {
+			s.flat.Mix(s.nudged, s.nudges[(descent-1)*len(m):], 1, 1)
 		}
 		value, err := s.descend(ctx, identical)
 		if err != nil {
 			return 0, err
 		}
 		if value < least {
-			least = value
-			copy(s.best, s.plan)
+			least, s.best, s.plan = value, s.plan, s.best
 		}
 	}
 	return least, nil
 }
 
-func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
-	const tolerance, maxSteps = 1e-9, 10_000
-	m, c, d, rows, cols := s.m, s.c, s.d, s.c.Rows, s.d.Rows
-	if identical {
-		clear(s.plan)
-		for i := range rows {
-			s.plan[i*cols+i] = 1 / float64(rows)
-		}
-		s.apply(ctx, s.image, s.plan)
-	} else {
-		s.startUniform()
+func (s *solver) pose(m []float64, c, d matrix) {
+	rows, cols := c.Rows, d.Rows
+	s.m, s.c, s.d, s.constant = m, c, d, meanSquare(c.Data)+meanSquare(d.Data)
+	s.cT, s.dT = measure.Transpose(s.cT, c.Data, rows, rows), measure.Transpose(s.dT, d.Data, cols, cols)
+	cT, dT := vec.Dense(rows, rows, s.cT), vec.Dense(cols, cols, s.dT)
+	if s.sides = append(s.sides[:0], side{c, cT, dT}); !slices.Equal(s.cT, c.Data) || !slices.Equal(s.dT, d.Data) {
+		s.sides = append(s.sides, side{cT, c, d})
 	}
-
-	constant := meanSquare(c.Data) + meanSquare(d.Data)
-	value := (1-s.alpha)*floats.Dot(m, s.plan) + s.alpha*(constant-2*floats.Dot(s.image, s.plan))
-	for step := range maxSteps {
-		gain, err := s.improve(ctx, step == 0)
-		if err != nil {
-			return 0, err
-		}
-		if value -= gain; gain <= tolerance*max(value, 1) {
-			break
-		}
+	for _, scratch := range []*[]float64{&s.plan, &s.image, &s.nudged, &s.gradient, &s.start, &s.vertexImage, &s.best} {
+		*scratch = vec.Grow(*scratch, rows*cols)
 	}
-	return max(value, 0), nil
+	s.half = vec.Grow(s.half, cols*vec.Padded[float64](rows))
 }
 
-// startUniform sets the plan and its image, which has rank one for each direction.
-func (s *solver) startUniform() {
+// begin sets start. The image of the uniform plan has rank one for each side.
+func (s *solver) begin(ctx context.Context, identical bool) {
 	rows, cols := s.c.Rows, s.d.Rows
-	for k := range s.plan {
-		s.plan[k], s.image[k] = 1/float64(rows*cols), 0
+	if s.firstPlan(identical); identical {
+		s.apply(ctx, s.start, movesOf(s.plan, cols))
+		return
 	}
-	sides, sums := s.sides(), s.product[:cols]
-	for _, side := range sides {
+	clear(s.start)
+	for _, side := range s.sides {
+		sums := s.half[:cols]
 		clear(sums)
 		for l := range cols {
 			s.flat.Mix(sums, side.right.Row(l), 1, 1)
 		}
 		for i := range rows {
-			share := floats.Sum(side.left.Row(i)) / float64(rows*cols*len(sides))
-			s.flat.Mix(s.image[i*cols:][:cols], sums, 1, share)
+			share := floats.Sum(side.left.Row(i)) / float64(rows*cols*len(s.sides))
+			s.flat.Mix(s.start[i*cols:][:cols], sums, 1, share)
 		}
 	}
 }
 
+func (s *solver) firstPlan(identical bool) {
+	step, mass := 1, 1/float64(len(s.plan))
+	if identical {
+		step, mass = s.d.Rows+1, 1/float64(s.d.Rows)
+		clear(s.plan)
+	}
+	for k := 0; k < len(s.plan); k += step {
+		s.plan[k] = mass
+	}
+}
+
+func movesOf(plan []float64, cols int) (moves []ot.Move) {
+	for k, weight := range plan {
+		if weight != 0 {
+			moves = append(moves, ot.Move{Row: k / cols, Col: k % cols, Weight: weight})
+		}
+	}
+	return moves
+}
+
+func (s *solver) value() float64 {
+	return (1-s.alpha)*s.linear + s.alpha*(s.constant-2*s.quadratic)
+}
+
+func (s *solver) descend(ctx context.Context, identical bool) (float64, error) {
+	const tolerance, maxSteps = 1e-9, 10_000
+	s.firstPlan(identical)
+	copy(s.image, s.start)
+	s.linear, s.quadratic = s.flat.Dot(s.m, s.plan), s.flat.Dot(s.image, s.plan)
+	for step := range maxSteps {
+		before := s.value()
+		if err := s.improve(ctx, step == 0); err != nil {
+			return 0, err
+		}
+		if before-s.value() <= tolerance*max(s.value(), 1) {
+			break
+		}
+	}
+	return max(s.value(), 0), nil
+}
+
 // improve moves the plan towards the vertex that its gradient favours, as far as is best.
-func (s *solver) improve(ctx context.Context, first bool) (gain float64, err error) {
-	s.flat.Scale(s.gradient, s.m, 1-s.alpha)
+// The vertex has few cells, and the line search needs only those.
+func (s *solver) improve(ctx context.Context, first bool) (err error) {
+	copy(s.gradient, s.nudged)
 	s.flat.Mix(s.gradient, s.image, 1, -4*s.alpha)
-	copy(s.step, s.nudge)
-	s.flat.Mix(s.step, s.gradient, 1, 1)
 	if first {
-		_, err = s.emd.Solve(ctx, ot.Problem{Rows: s.c.Rows, Cols: s.d.Rows, Cost: s.step})
+		_, err = s.emd.Solve(ctx, ot.Problem{Rows: s.c.Rows, Cols: s.d.Rows, Cost: s.gradient})
 	} else {
 		_, err = s.emd.Resolve(ctx)
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
-	clear(s.step)
-	s.emd.Plan(s.step)
-	s.apply(ctx, s.stepImage, s.step)
-	s.flat.Mix(s.step, s.plan, 1, -1)
-	s.flat.Mix(s.stepImage, s.image, 1, -1)
+	vertex, cols := s.emd.Moves(), s.d.Rows
+	if !slices.ContainsFunc(vertex, func(m ot.Move) bool { return m.Weight != s.plan[m.Row*cols+m.Col] }) {
+		return nil
+	}
+	s.apply(ctx, s.vertexImage, vertex)
+	linear, cross, quadratic := ot.Total(vertex, s.m, cols), ot.Total(vertex, s.image, cols), ot.Total(vertex, s.vertexImage, cols)
 
-	curvature, slope, length := -2*s.alpha*s.flat.Dot(s.stepImage, s.step), s.flat.Dot(s.gradient, s.step), 0.0
+	slope := (1-s.alpha)*(linear-s.linear) - 4*s.alpha*(cross-s.quadratic)
+	curvature, length := -2*s.alpha*(quadratic-2*cross+s.quadratic), 0.0
 	if curvature > 0 {
 		length = max(0, min(-slope/(2*curvature), 1))
 	} else if curvature+slope < 0 {
 		length = 1
 	}
-	s.flat.Mix(s.plan, s.step, 1, length)
-	s.flat.Mix(s.image, s.stepImage, 1, length)
-	return -length * (slope + length*curvature), ctx.Err()
-}
-
-// A side is one term of H: left T right.
-type side struct{ left, leftTransposed, right matrix }
-
-func (s *solver) sides() []side {
-	cT, dT := vec.Dense(s.c.Rows, s.c.Rows, s.cT), vec.Dense(s.d.Rows, s.d.Rows, s.dT)
-	s.terms = [2]side{{s.c, cT, dT}, {cT, s.c, s.d}}
-	if s.directed {
-		return s.terms[:]
+	rest := 1 - length
+	s.linear, s.quadratic = rest*s.linear+length*linear, rest*rest*s.quadratic+2*rest*length*cross+length*length*quadratic
+	s.flat.Mix(s.image, s.vertexImage, rest, length)
+	s.flat.Scale(s.plan, s.plan, rest)
+	for _, move := range vertex {
+		s.plan[move.Row*cols+move.Col] += length * move.Weight
 	}
-	return s.terms[:1]
+	return ctx.Err()
 }
 
-// apply sets image to H(plan). A vertex has few cells, so the product with the
-// larger graph's paths goes cell by cell, and only the smaller's is dense.
-func (s *solver) apply(ctx context.Context, image, plan []float64) {
+// apply sets image to H of a plan. The product with the larger graph's paths goes
+// cell by cell, in whole vectors, and only the smaller's is dense.
+func (s *solver) apply(ctx context.Context, image []float64, plan []ot.Move) {
 	const band = 48 // Rows between two looks at the context.
-	rows, cols, sides := s.c.Rows, s.d.Rows, s.sides()
-	half, result := vec.Dense(cols, rows, s.product), vec.Dense(rows, cols, image)
-	for k, side := range sides {
-		clear(s.product)
-		for i := 0; i < rows && (i%band > 0 || ctx.Err() == nil); i++ {
-			for j, mass := range plan[i*cols:][:cols] {
-				if mass != 0 {
-					s.flat.Mix(half.Row(j), side.leftTransposed.Row(i), 1, mass/float64(len(sides)))
-				}
-			}
+	rows, cols := s.c.Rows, s.d.Rows
+	half, result := vec.Dense(cols, vec.Padded[float64](rows), s.half), vec.Dense(rows, cols, image)
+	for k, side := range s.sides {
+		clear(s.half)
+		for _, move := range plan {
+			s.flat.Mix(half.Row(move.Col), side.leftTransposed.Row(move.Row), 1, move.Weight/float64(len(s.sides)))
 		}
 		for top := 0; top < rows && ctx.Err() == nil; top += band {
 			bottom := min(top+band, rows)
@@ -180,7 +205,7 @@ func (s *solver) apply(ctx context.Context, image, plan []float64) {
 
 // cellCosts returns costs whose sum under the best plan is its value.
 func (s *solver) cellCosts(ctx context.Context) []float64 {
-	s.apply(ctx, s.image, s.best)
+	s.apply(ctx, s.image, movesOf(s.best, s.d.Rows))
 	line := func(m matrix, transposed []float64) (squares []float64) {
 		for i := range m.Rows {
 			squares = append(squares, (meanSquare(m.Row(i))+meanSquare(transposed[i*m.Rows:][:m.Rows]))/2)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"graphmover/gocore/internal/buckets"
+	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/work"
 )
 
@@ -12,6 +14,7 @@ import (
 // them touches only the bins that they share.
 type Index struct {
 	// The classes with something in a bin are Classes[Starts[bin]:Starts[bin+1]], ascending.
+	// A common bin is full: it has a value for every class, and its Classes are not set.
 	Starts  []int
 	Classes []int32
 	Values  []float64
@@ -19,33 +22,55 @@ type Index struct {
 	Sums, Squares []float64 // By class.
 }
 
+var flat = vec.FlatKernels[float64](vec.Active())
+
 // NewIndex asks for each class's histogram twice.
 func NewIndex(ctx context.Context, bins, classes int, histogram func(class int) []Entry) (Index, error) {
 	x := Index{Sums: make([]float64, classes), Squares: make([]float64, classes)}
-	next := make([]int, bins+2) // Counts sit two places to the right, so that filling leaves the starts.
+	var byBin buckets.Sort[int]
+	byBin.Reset(bins)
+	common := make([]bool, bins)
 	for class := 0; class < classes && ctx.Err() == nil; class++ {
 		for _, entry := range histogram(class) {
-			next[entry.Bin+2]++
+			common[entry.Bin] = 3*byBin.Expect(entry.Bin, 1) >= max(classes, 64)
 			x.Sums[class] += entry.Value
 			x.Squares[class] += float64(entry.Value * entry.Value)
 		}
 	}
-	for bin := 2; bin < len(next); bin++ {
-		next[bin] += next[bin-1]
+	for bin := range common {
+		if common[bin] {
+			byBin.Expect(bin, classes-byBin.Expect(bin, 0))
+		}
 	}
-	total := next[bins+1]
+	total := byBin.Arrange()
 	if err := work.CheckMemory(12*float64(total), "indexing the graphs"); err != nil {
 		return Index{}, err
 	}
-	x.Starts, x.Classes, x.Values = next[:bins+1], make([]int32, total), make([]float64, total)
+	x.Starts, x.Classes, x.Values = byBin.Starts(), make([]int32, total), make([]float64, total)
+	for bin := range common {
+		if common[bin] {
+			byBin.Place(bin, classes)
+		}
+	}
 	for class := 0; class < classes && ctx.Err() == nil; class++ {
 		for _, entry := range histogram(class) {
-			at := &next[entry.Bin+1]
-			x.Classes[*at], x.Values[*at] = int32(class), entry.Value
-			*at++
+			if common[entry.Bin] {
+				x.Values[x.Starts[entry.Bin+1]-classes+class] = entry.Value
+			} else {
+				at := byBin.Place(entry.Bin, 1)
+				x.Classes[at], x.Values[at] = int32(class), entry.Value
+			}
 		}
 	}
 	return x, ctx.Err()
+}
+
+// full returns a bin's values from a class on, if it has one for every class.
+func (x *Index) full(bin int32, from int) []float64 {
+	if values := x.Values[x.Starts[bin]:x.Starts[bin+1]]; len(values) == len(x.Sums) {
+		return values[from:]
+	}
+	return nil
 }
 
 // list returns a bin's entries for n classes from a given one.
@@ -64,15 +89,24 @@ func (x *Index) list(bin int32, from, n int) (classes []int32, values []float64)
 }
 
 // AddProducts adds own times the bin's value in class from+k to each sums[k].
+// The values must be whole numbers, or rounding could depend on the batch.
 func (x *Index) AddProducts(sums []float64, from int, bin int32, own float64) {
+	if values := x.full(bin, from); values != nil {
+		flat.Mix(sums, values, 1, own)
+		return
+	}
 	classes, values := x.list(bin, from, len(sums))
 	for k, value := range values[:len(classes)] {
 		sums[int(classes[k])-from] += float64(own * value)
 	}
 }
 
-// AddMinima is AddProducts with the lesser of the two.
+// AddMinima adds the lesser of own and the bin's value in class from+k to each sums[k].
 func (x *Index) AddMinima(sums []float64, from int, bin int32, own float64) {
+	if values := x.full(bin, from); values != nil {
+		flat.AddCapped(sums, values, own)
+		return
+	}
 	classes, values := x.list(bin, from, len(sums))
 	for k, value := range values[:len(classes)] {
 		// Positive floats order as their bits do, and integers have a minimum without a branch.

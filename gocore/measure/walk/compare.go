@@ -9,6 +9,7 @@ import (
 
 	"graphmover/gocore/internal/vec"
 	"graphmover/gocore/measure"
+	"graphmover/gocore/wl"
 )
 
 // Without labels, the product's walks of a length are the pairs of the two graphs' own.
@@ -54,9 +55,11 @@ type labelled struct {
 	x, y  *measure.Graphs
 	decay float64
 	flat  vec.Flat[float64]
+	tiles vec.Tiles[float64]
+	lines vec.Lines[float64]
 
-	masks                [2][]float64
-	walks, half, flipped []float64
+	// In both orientations, with rows padded by zeros to whole vectors.
+	masks, walks, halves [2]vec.Matrix[float64]
 }
 
 type factor struct {
@@ -65,7 +68,11 @@ type factor struct {
 }
 
 func newLabelled(x, y *measure.Graphs, decay float64) *labelled {
-	return &labelled{x: x, y: y, decay: decay, flat: vec.FlatKernels[float64](vec.Active())}
+	path := vec.Active()
+	return &labelled{
+		x: x, y: y, decay: decay,
+		flat: vec.FlatKernels[float64](path), tiles: vec.TileKernels[float64](path), lines: vec.LineKernels[float64](path),
+	}
 }
 
 func (c *labelled) Compare(ctx context.Context, row, col int) (float64, error) {
@@ -79,32 +86,59 @@ func (c *labelled) Compare(ctx context.Context, row, col int) (float64, error) {
 	if n*m == 0 {
 		return 0, nil
 	}
-	c.masks[0], c.walks, c.half = measure.Zeros(c.masks[0], n, m), vec.Grow(c.walks, n*m), vec.Grow(c.half, n*m)
-	measure.AddMismatches(c.masks[0], a.Labels[a.first:a.end], b.Labels[b.first:b.end], -1)
-	floats.AddConst(1, c.masks[0])
-	c.masks[1] = measure.Transpose(c.masks[1], c.masks[0], n, m)
-	copy(c.walks, c.masks[0])
-
-	return sum(ctx, func(length int) float64 {
-		mask := c.masks[length%2]
-		if length > 0 {
-			c.sumSuccessors(c.half, c.walks, a)
-			c.flipped = measure.Transpose(c.flipped, c.half, a.end-a.first, b.end-b.first)
-			c.sumSuccessors(c.walks, c.flipped, b)
-			c.flat.Multiply(c.walks, c.walks, mask, c.decay)
-			a, b = b, a
+	factors := [2]factor{a, b}
+	for k := range factors {
+		rows, cols := factors[k].labels(), factors[1-k].labels()
+		for _, matrix := range []*vec.Matrix[float64]{&c.masks[k], &c.walks[k], &c.halves[k]} {
+			stride := vec.Padded[float64](len(cols))
+			*matrix = vec.Matrix[float64]{Rows: len(rows), Cols: len(cols), Stride: stride, Data: measure.Zeros(matrix.Data, len(rows), stride)}
 		}
-		return c.flat.Dot(c.walks, mask)
+	}
+	for i, label := range a.labels() {
+		row := c.masks[0].Row(i)
+		for j, other := range b.labels() {
+			if label == other {
+				row[j] = 1
+			}
+		}
+	}
+	c.tiles.Transpose(c.masks[1], c.masks[0])
+	copy(c.walks[0].Data, c.masks[0].Data)
+
+	symmetric := a.symmetric() && b.symmetric()
+	return sum(ctx, func(length int) float64 {
+		now, next := length%2, 1-length%2
+		c.sumSuccessors(c.halves[now], c.walks[now], factors[now])
+		c.tiles.Transpose(c.halves[next], c.halves[now])
+		c.sumSuccessors(c.walks[next], c.halves[next], factors[next])
+		c.flat.Multiply(c.walks[next].Data, c.walks[next].Data, c.masks[next].Data, c.decay)
+		walks := c.walks[now].Data
+		if !symmetric {
+			return c.flat.Dot(walks, c.masks[now].Data)
+		}
+		// Walks of twice the length, and of one more, are pairs of walks from their middle.
+		c.tiles.Transpose(c.halves[now], c.walks[next])
+		return c.flat.Dot(walks, walks) + c.flat.Dot(walks, c.halves[now].Data)
 	})
 }
 
-// sumSuccessors sets each node's row of dst to the sum of its successors' rows of src.
-func (c *labelled) sumSuccessors(dst, src []float64, f factor) {
-	clear(dst)
-	length := len(dst) / (f.end - f.first)
+// symmetric reports whether every arc has its reverse. In [measure.Graphs], successors are sorted.
+func (f factor) symmetric() bool {
 	for v := f.first; v < f.end; v++ {
 		for _, u := range f.Successors(v) {
-			c.flat.Mix(dst[(v-f.first)*length:][:length], src[(int(u)-f.first)*length:], 1, 1)
+			if _, found := slices.BinarySearch(f.Successors(int(u)), int32(v)); !found {
+				return false
+			}
 		}
+	}
+	return true
+}
+
+func (f factor) labels() []wl.Hash { return f.Labels[f.first:f.end] }
+
+// sumSuccessors sets each node's row of dst to the sum of its successors' rows of src.
+func (c *labelled) sumSuccessors(dst, src vec.Matrix[float64], f factor) {
+	for v := range dst.Rows {
+		c.lines.SumRows(dst.Data[v*dst.Stride:][:dst.Stride], src.Data, f.Successors(f.first+v), f.first)
 	}
 }

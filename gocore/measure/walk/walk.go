@@ -119,7 +119,7 @@ func step(graphs *measure.Graphs, first int, next, x []float64) {
 func Kernel(x, y Embedding, s Settings, form measure.Form) pairwise.Source {
 	source := pairwise.Source{Rows: x.ClassOf, Cols: y.ClassOf, Symmetric: x.Graphs == y.Graphs, Finish: form.Finish(x.Selves, y.Selves)}
 	if s.Labelled {
-		source.ComparerBytes = 40 * float64(x.Largest()) * float64(y.Largest())
+		source.ComparerBytes = 48 * float64(x.Largest()+8) * float64(y.Largest()+8)
 		source.NewComparer = func() pairwise.Comparer { return newLabelled(x.Graphs, y.Graphs, s.Decay) }
 	} else {
 		source.ComparerBytes = 16*float64(len(x.Labels)+len(y.Labels)) + 1000*float64(len(x.Members)+len(y.Members))

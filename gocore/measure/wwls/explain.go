@@ -80,8 +80,15 @@ func Explain(ctx context.Context, e *Embedding, graphs *measure.Graphs, height i
 		}
 	}
 	rows, cols := e.Clouds[e.CloudOf[0]], e.Clouds[e.CloudOf[1]]
+	merged := make([]float64, len(plan)) // Nodes of one colour share their mass evenly, which fills the plan.
+	rowOf, colOf := firstAlike(graphs, refinement.Colours[height], 0), firstAlike(graphs, refinement.Colours[height], 1)
+	for i, row := range rowOf {
+		for j, col := range colOf {
+			merged[row*len(colOf)+col] += plan[i*len(colOf)+j]
+		}
+	}
 	for k := 0; k < len(plan) && ctx.Err() == nil; k++ {
-		if mass := plan[k]; mass > 0 {
+		if mass := merged[k]; mass > 0 {
 			e.differences(e.Points[rows.Start+k/cols.len()], e.Points[cols.Start+k%cols.len()], counts, func(colour int32, a, b float64) {
 				p := &patterns[colour]
 				p.Cost, p.Counts[0], p.Counts[1] = p.Cost+mass*math.Abs(a-b), p.Counts[0]+mass*a, p.Counts[1]+mass*b
@@ -91,4 +98,18 @@ func Explain(ctx context.Context, e *Embedding, graphs *measure.Graphs, height i
 	patterns = slices.DeleteFunc(patterns, func(p Pattern) bool { return p.Cost == 0 })
 	slices.SortStableFunc(patterns, func(a, b Pattern) int { return cmp.Compare(b.Cost, a.Cost) })
 	return patterns, ctx.Err()
+}
+
+// firstAlike returns, for each point of a graph, the first that has its colour.
+func firstAlike(graphs *measure.Graphs, colours []int32, g int) []int {
+	class := int(graphs.ClassOf[g])
+	first, end := graphs.Class(class)
+	alike, seen := make([]int, graphs.Points(class)), map[int32]int{}
+	for v, colour := range colours[first:end] {
+		if _, ok := seen[colour]; !ok {
+			seen[colour] = v
+		}
+		alike[v] = seen[colour]
+	}
+	return alike
 }

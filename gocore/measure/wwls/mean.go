@@ -64,17 +64,20 @@ type meanBounder struct {
 // slack covers rounding, and the mass that a smoothed plan may misplace.
 const slack = 1e-7
 
-func (b meanBounder) LowerBounds(row int, bounds []float64) {
-	clear(bounds)
-	var size float64
-	for _, own := range b.rows.mean(row) {
-		if size += own.Value; b.inY[own.Bin] >= 0 {
-			b.cols.AddMinima(bounds, 0, b.inY[own.Bin], own.Value)
+func (b meanBounder) LowerBounds(row int) func(from int, bounds []float64) {
+	mean := b.rows.mean(row)
+	return func(from int, bounds []float64) {
+		clear(bounds)
+		var size float64
+		for _, own := range mean {
+			if size += own.Value; b.inY[own.Bin] >= 0 {
+				b.cols.AddMinima(bounds, from, b.inY[own.Bin], own.Value)
+			}
 		}
-	}
-	for col, other := range b.cols.Sums[:len(bounds)] {
-		if bounds[col] = (size+other)*(1-slack) - 2*bounds[col]; bounds[col] < 0 {
-			bounds[col] = 0
+		for k, other := range b.cols.Sums[from:][:len(bounds)] {
+			if bounds[k] = (size+other)*(1-slack) - 2*bounds[k]; bounds[k] < 0 {
+				bounds[k] = 0
+			}
 		}
 	}
 }

@@ -11,16 +11,22 @@ from ..graph import Graph
 _LONGEST = 200
 
 
+def successors(graph: Graph, *, use_edge_labels: bool = False) -> list[list[tuple[str, int]]]:
+    """Return where each node's arcs lead, each after the spelling of its label."""
+    arcs: list[list[tuple[str, int]]] = [[] for _ in range(graph.n_nodes)]
+    for k, (u, v) in enumerate(graph.edges.tolist()):
+        prefix = f"[{graph.edge_labels[k]}]" if use_edge_labels and graph.edge_labels else ""
+        arcs[u].append((prefix, v))
+        if not graph.directed and u != v:
+            arcs[v].append((prefix, u))
+    return arcs
+
+
 class Speller:
     """Spells the trees of one graph, such as ``C(2*C, O)`` for a carbon with three neighbours."""
 
     def __init__(self, graph: Graph, *, use_edge_labels: bool = False) -> None:
-        self._arcs: list[list[tuple[str, int]]] = [[] for _ in range(graph.n_nodes)]
-        for k, (u, v) in enumerate(graph.edges.tolist()):
-            prefix = f"[{graph.edge_labels[k]}]" if use_edge_labels and graph.edge_labels else ""
-            self._arcs[u].append((prefix, v))
-            if not graph.directed and u != v:
-                self._arcs[v].append((prefix, u))
+        self._arcs = successors(graph, use_edge_labels=use_edge_labels)
         self._labels = graph.labels or tuple(map(len, self._arcs))
         self.tree = functools.cache(self._tree)
 

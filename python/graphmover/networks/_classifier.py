@@ -130,7 +130,10 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
             raise ValueError(f"y must have at least 2 classes, but has {len(classes)} class")
         seed = self._model.seed if warm else check_random_state(self.random_state).randint(2**31)
 
-        validation = validation_data and Labelled.of("validation_data", *validation_data)
+        validation = None
+        if validation_data:
+            name, (held_X, held_y) = "validation_data", validation_data
+            validation = Labelled.of(name, self._graphs(held_X, name), held_y)
         if self.early_stopping and not validation:
             fraction = check_real("validation_fraction", self.validation_fraction, 0.001, 0.9)
             training, validation = training.split(fraction, seed)
@@ -174,10 +177,10 @@ class NetworkClassifier(ClassifierMixin, TransformerMixin, Stored):
         check_is_fitted(self)
         return self._model.epochs
 
-    def _graphs(self, X: Iterable[Any]) -> list[Graph]:
+    def _graphs(self, X: Iterable[Any], name: str = "X") -> list[Graph]:
         """Convert as the command line did for this model, unless that has been done."""
         done = isinstance(X, list | Dataset) and all(isinstance(item, Graph) for item in X)
-        return graph_list("X", X, self.progress, Options(**{} if done else self._reading))
+        return graph_list(name, X, self.progress, Options(**{} if done else self._reading))
 
     def _outputs(self, X: Iterable[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         check_is_fitted(self)

@@ -11,6 +11,7 @@ from ..convert import graph_list
 from ..graph import Graph
 from ..measures._embedded import Matrix
 from ..measures._measure import check_height
+from ..measures._spelling import successors
 from ..measures.transport import TransportMeasure, measure_or_default
 from ._canvas import ACCENT, INK, Axes, axes, bare, colours, lines, text
 from ._drawing import draw, draw_nodes, labels_of
@@ -117,11 +118,9 @@ def subtree(g: Any, node: Any, h: int = 2, *, ax: Axes = None) -> Axes:
 
 def _unfold(g: Graph, root: int, height: int) -> tuple[list[int], list[int], list[int]]:
     """Return the tree's nodes, their parents' places and their depths, level by level."""
-    arcs = g.edges if g.directed else np.unique(np.vstack([g.edges, g.edges[:, ::-1]]), axis=0)
-    starts = np.searchsorted(arcs[:, 0], np.arange(g.n_nodes + 1))
-    nodes, parents, depths = [root], [0], [0]
+    arcs, nodes, parents, depths = successors(g), [root], [0], [0]
     for place, node in enumerate(nodes):
-        children = arcs[starts[node] : starts[node + 1], 1].tolist() * (depths[place] < height)
+        children = [head for _, head in arcs[node]] if depths[place] < height else []
         nodes += children
         parents += [place] * len(children)
         depths += [depths[place] + 1] * len(children)

@@ -68,6 +68,17 @@ func addProducts(m reals) string {
 	return name
 }
 
+func addCapped(m reals) string {
+	name := m.kernel("addCapped", "func(dst, x []$T, limit $T)")
+	limit := m.scalar("limit")
+	elementwise(m, []string{"dst", "x"}, func(c cursor) {
+		x := c.load("x")
+		c.store("dst", m.add(x, m.min(x, x, limit), c.load("dst")))
+	})
+	m.ret()
+	return name
+}
+
 func mix(m reals) string {
 	name := m.kernel("mix", "func(dst, x []$T, keep, add $T)")
 	keep, add := m.scalar("keep"), m.scalar("add")

@@ -142,6 +142,24 @@ func sumDownColumns(m reals, source func(reals, Register) rowSource, rows, strid
 	m.ret()
 }
 
+func sumRows(m reals) string {
+	name := m.kernel("sumRows", "func(byCol, matrix []$T, picks []int32, first int)")
+	byCol, n, first := base("byCol"), length("byCol"), word("first")
+	IMULQ(n, first)
+	repeat("col", n, m.width(), func(c GPVirtual) {
+		sum, next, at, row := m.zero(), pickedRows(m, n), GP64(), GP64()
+		MOVQ(c, at)
+		SUBQ(first, at)
+		consume("row", length("picks"), 1, func() {
+			next(row)
+			m.add(sum, sum, m.at(m.lane(row, at)))
+		})
+		m.move(m.at(m.lane(byCol, c)), sum)
+	})
+	m.ret()
+	return name
+}
+
 func subtractColMaxima(m reals) string {
 	name := m.kernel("subtractColMaxima", "func(matrix []$T, length int)")
 	matrix, size, length := base("matrix"), length("matrix"), word("length")
