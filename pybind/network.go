@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"graphmover/gocore/nn"
 	"graphmover/gocore/wgdl"
@@ -120,19 +121,44 @@ func Train(job int64, workers int, designText, trainingText, names string, train
 	})
 }
 
+// A spare is a model kept from a small prediction, which takes less time than clearing fresh memory does.
+type spare struct {
+	designText string
+	design     design
+	model      *nn.Model[float32]
+}
+
+var spares sync.Pool
+
+func takeSpare(designText string) (*spare, error) {
+	if s, ok := spares.Get().(*spare); ok && s.designText == designText {
+		return s, nil
+	}
+	model, d, err := newModel(designText)
+	return &spare{designText, d, model}, err
+}
+
 // Predict fills the class probabilities and the readout's vectors of some graphs.
 // keyPoints is the result of [KeyPoints], or 0 for a model without keys.
 func Predict(job int64, workers int, designText, names string, graphs, state, keyPoints, probabilities, vectors int64) bool {
 	return start(job, workers, func(ctx context.Context, pool work.Pool) (blob, error) {
-		model, d, err := newModel(designText)
-		data, dataErr := dataOf(graphs, names, d.Labels)
-		if err := cmp.Or(err, dataErr); err != nil {
+		s, err := takeSpare(designText)
+		if err != nil {
+			return nil, err
+		}
+		if workers < 0 {
+			defer spares.Put(s)
+		}
+		model := s.model
+		data, err := dataOf(graphs, names, s.design.Labels)
+		if err != nil {
 			return nil, err
 		}
 		if exchange(model, state, load); keyPoints != 0 {
 			var points []float32
 			blob{sectionOf(&points)}.adopt(view[byte](keyPoints))
 			wgdl.Freeze(model, points)
+			defer wgdl.Freeze(model, nil) // A spare must not point into Python's memory.
 		}
 		return nil, model.Predict(ctx, pool, data, view[float64](probabilities), view[float64](vectors))
 	})

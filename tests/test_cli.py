@@ -59,6 +59,12 @@ def test_a_model_reads_new_graphs_as_it_read_its_own(capsys):
     model, graphs = gm.GINClassifier.load("m.npz"), gm.as_graphs(SMILES, "atomic_number")
     assert_allclose(np.load("p.npy"), model.predict_proba(graphs))
     assert_allclose(np.load("p.npy"), model.predict_proba(SMILES))
+    model.set_params(epochs=1, random_state=0)
+    losses = [
+        model.fit(SMILES, Y, validation_data=(held, Y)).history_["validation_loss"]
+        for held in (SMILES, graphs)
+    ]
+    assert_array_equal(*losses)
     assert run("info m.npz") == run("info a.csv --target kind") == run("info") == 0
     printed = capsys.readouterr().out
     for fact in "GINClassifier", "20 graphs", "2 to 11", "'alcohol' (10)", "vector path":

@@ -10,6 +10,7 @@ package nn
 import (
 	"fmt"
 	"math/rand/v2"
+	"sync"
 )
 
 // An Architecture describes an encoder and a head.
@@ -89,12 +90,14 @@ type Model[T Real] struct {
 	Parameters[T]
 	Encoder, Head Network[T]
 	Readout       Readout[T]
+
+	passes sync.Pool // Of predictions.
 }
 
 // NewModel returns a model whose parameters are all zero. All sizes must be
 // positive. When newReadout is called, the model has its encoder but no head.
 func NewModel[T Real](a Architecture, newReadout func(*Model[T]) Readout[T]) *Model[T] {
-	m := &Model[T]{Architecture: a}
+	m := &Model[T]{Architecture: a, passes: sync.Pool{New: func() any { return NewPass[T]() }}}
 	m.Encoder = NewEncoder(&m.Parameters, "encoder", Weight, a)
 	m.Readout = newReadout(m)
 	width := m.Readout.Width()

@@ -22,7 +22,9 @@ func (m *Model[T]) Predict(ctx context.Context, pool work.Pool, data *Data[T], p
 		return err
 	}
 	pool.Progress.Expect(data.Len())
-	return m.evaluate(ctx, pool, NewPass[T](), data, count(data.Len()), func(g int, vector, logits []T) {
+	shared := m.passes.Get().(*Pass[T])
+	defer m.passes.Put(shared)
+	return m.evaluate(ctx, pool, shared, data, count(data.Len()), func(g int, vector, logits []T) {
 		softmax(probabilities[g*len(logits):], logits)
 		for k, value := range vector {
 			vectors[g*len(vector)+k] = float64(value)
@@ -41,8 +43,10 @@ func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T]
 	batches := slices.Collect(slices.Chunk(graphs, size))
 	workersEach := max(pool.Size()/max(len(batches), 1), 1)
 	return pool.Each(ctx, len(batches), func() work.Task {
-		p, batch := NewPass[T](), newMinibatch(data)
+		batch := newMinibatch(data)
 		return func(ctx context.Context, k int) error {
+			p := m.passes.Get().(*Pass[T])
+			defer func() { p.Graph = nil; m.passes.Put(p) }()
 			p.Restart(ctx, workersEach, false)
 			batch.fill(batches[k])
 			vectors, logits, _ := m.forward(p, batch)

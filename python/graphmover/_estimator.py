@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inspect import cleandoc
-from typing import Any
+from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
@@ -20,6 +20,8 @@ class GraphEstimator(BaseEstimator):
     """
 
     _shared_doc = ""
+    # An attribute that is mostly a cache, and its class, which has `state` and `restored`.
+    _rebuilt: ClassVar[tuple[str, Any]] = "", None
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -33,8 +35,14 @@ class GraphEstimator(BaseEstimator):
 
     # The format's number stands in for scikit-learn's warning about its own version.
     def __getstate__(self) -> dict[str, Any]:
-        return {"format": _FORMAT, **vars(self)}
+        state = {"format": _FORMAT, **vars(self)}
+        if fitted := state.pop(self._rebuilt[0], None):
+            state["fitted"] = fitted.state()
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(self, state, _FORMAT)
-        self.__dict__.update({name: value for name, value in state.items() if name != "format"})
+        self.__dict__.update({k: v for k, v in state.items() if k not in ("format", "fitted")})
+        if "fitted" in state:
+            name, kind = self._rebuilt
+            setattr(self, name, kind.restored(state["fitted"]))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._jobs import Runner, new_matrix
 from .graph import Graph
 
-# Standardised values beyond this would overflow when squared in float32.
-_LIMIT = 1e15
+_SMALL = 50_000  # Features that take next to no time.
 
 
 class Scaler(NamedTuple):
@@ -21,24 +21,20 @@ class Scaler(NamedTuple):
 
     @classmethod
     def learn(cls, graphs: list[Graph]) -> Scaler:
-        # Sorted, so that no bit depends on the order of the nodes.
-        features = np.sort(_gather(graphs, 0), axis=0)
-        if not features.size:
-            return cls([], [])
-        size = np.maximum(np.abs(features).max(axis=0), np.finfo(float).tiny)
-        means, spread = (features / size).mean(axis=0), (features / size).std(axis=0)
-        # A constant column has a spread of rounding errors alone.
-        return cls((means * size).tolist(), np.where(spread > 1e-12, spread * size, 1).tolist())
+        features = _gather(graphs, 0)
+        means, scales = np.empty((2, features.shape[1]))
+        if features.size:
+            Runner().run("Moments", features, means, scales, title="", small=features.size < _SMALL)
+        return cls(means.tolist(), scales.tolist())
 
     def transform(self, graphs: list[Graph]) -> NDArray[np.float64]:
         """Return a row for each node of each graph."""
         features = _gather(graphs, len(self.means))
-        if self.means:
-            with np.errstate(all="ignore"):
-                features = (features - self.means) / self.scales
-        if not np.abs(features).max(initial=0) <= _LIMIT:
-            raise ValueError(f"a feature lies over {_LIMIT:g} deviations from its fitted mean")
-        return np.ascontiguousarray(features)
+        out, width = new_matrix(*features.shape), features.shape[1]
+        means, scales = np.array(self if self.means else ([0] * width, [1] * width), float)
+        arguments = out, features, means, scales.reshape(width)
+        Runner().run("Standardise", *arguments, title="", small=features.size < _SMALL)
+        return out
 
 
 def _gather(graphs: list[Graph], width: int) -> NDArray[np.float64]:
@@ -52,4 +48,4 @@ def _gather(graphs: list[Graph], width: int) -> NDArray[np.float64]:
         if graph.features.shape[1] != width:
             raise ValueError(f"graph {index} has {graph.features.shape[1]} features, not {width}")
         rows.append(graph.features)
-    return np.concatenate(rows) if rows else np.empty((0, width))
+    return np.ascontiguousarray(np.concatenate(rows), float) if rows else np.empty((0, width))

@@ -14,9 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._checks import check_choice, check_flag, check_integer, check_neighbours, check_real
 from ._estimator import GraphEstimator
-from ._jobs import Runner
 from ._labelled import Labelled
-from .measures._embedded import Embedded, Matrix
+from .measures._embedded import Matrix
 from .measures._measure import Measure
 from .measures._search import Found, Indexed
 from .measures.transport import measure_or_default
@@ -42,6 +41,8 @@ class NearestGraphs(GraphEstimator):
     >>> NearestGraphs(n_neighbors=1).fit(graphs).kneighbors([graphs[7]])
     (array([[0.]]), array([[7]]))
     """
+
+    _rebuilt = "_indexed", Indexed
 
     def __init__(self, measure: Measure | None = None, n_neighbors: int = 5) -> None:
         self.measure = measure
@@ -111,17 +112,6 @@ class NearestGraphs(GraphEstimator):
         if mode == "connectivity":
             found.distances[:] = 1
         return sparse.csr_matrix(tuple(found), (len(found.starts) - 1, self.n_samples_fit_))
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        if indexed := state.pop("_indexed", None):
-            state["fitted"] = indexed.embedded.state()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: value for name, value in state.items() if name != "fitted"})
-        if "fitted" in state:
-            self._indexed = Indexed.of(Runner(), Embedded.restored(state["fitted"]))
 
 
 class KNeighborsGraphClassifier(ClassifierMixin, GraphEstimator):

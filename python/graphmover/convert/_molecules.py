@@ -24,9 +24,11 @@ def parse_smiles(text: str) -> Any:
     if smiles.isascii() and smiles.isprintable():  # RDKit drops the rest without a word.
         with block_logs():
             if (molecule := chem.MolFromSmiles(smiles, parameters)) is not None:
-                return heavy_atoms(molecule)
-            if " " not in smiles and (raw := chem.MolFromSmiles(smiles, sanitize=False)):
-                cause = "; ".join(p.Message() for p in chem.DetectChemistryProblems(raw)) or cause
+                try:
+                    chem.SanitizeMol(molecule)
+                    return heavy_atoms(molecule)
+                except chem.MolSanitizeException as problem:
+                    cause = str(problem)
     raise ValueError(f"{smiles[:80]!r} is not a valid SMILES: {cause}")
 
 
@@ -46,6 +48,7 @@ def _parser() -> tuple[Any, Any, Any]:
     chem = require("rdkit.Chem")
     parameters = chem.SmilesParserParams()
     parameters.parseName = False  # Or else "CC O" is ethane, named O.
+    parameters.sanitize = parameters.removeHs = False  # These would also work out stereochemistry.
     return chem, parameters, require("rdkit.rdBase").BlockLogs
 
 

@@ -41,6 +41,8 @@ class Measure(TransformerMixin, GraphEstimator):
     n_jobs: int | None = None
     progress: bool = True
 
+    _rebuilt = "_fitted", Embedded
+
     def distances(
         self,
         X: Iterable[Any],
@@ -150,17 +152,6 @@ class Measure(TransformerMixin, GraphEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        if fitted := state.pop("_fitted", None):
-            state["fitted"] = fitted.state()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: value for name, value in state.items() if name != "fitted"})
-        if "fitted" in state:
-            self.__dict__.update(_fitted=Embedded.restored(state["fitted"]))
 
 
 def check_height(h: object) -> int:

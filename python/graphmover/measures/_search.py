@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,13 @@ class Indexed(NamedTuple):
     def of(cls, runner: Runner, embedded: Embedded) -> Indexed:
         spec = json.dumps(embedded.recipe.spec)
         return cls(embedded, runner.run("Index", spec, embedded.embedding, title="Indexing"))
+
+    def state(self) -> dict[str, Any]:
+        return self.embedded.state()
+
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> Indexed:
+        return cls.of(Runner(), Embedded.restored(state))
 
     def search(
         self,
