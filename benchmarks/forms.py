@@ -1,4 +1,4 @@
-"""Our graphs as other libraries hold them, and the plain way to walk each."""
+"""Our graphs as other libraries hold them, and the plain way to walk or convert each."""
 
 from __future__ import annotations
 
@@ -26,6 +26,16 @@ def geometric(g: gm.Graph) -> Any:
 
     x = torch.eye(7)[[hash(label) % 7 for label in g.labels or ()]]
     return Data(x=x, edge_index=torch.tensor(np.argwhere(matrix(g)).T), y=torch.tensor([0]))
+
+
+def matrix_to_igraph(A: Any) -> object:
+    return igraph.Graph.Adjacency(A, "undirected")
+
+
+def geometric_to_scipy(data: Any) -> object:
+    from torch_geometric.utils import to_scipy_sparse_matrix
+
+    return to_scipy_sparse_matrix(data.edge_index, num_nodes=data.num_nodes), data.x.argmax(1)
 
 
 def walk_networkx(g: Any) -> object:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import io
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import grakel
@@ -15,7 +14,6 @@ import pylmcf
 import wwl
 from numpy.typing import NDArray
 from ot.lp.emd_wrap import emd_c
-from scipy import sparse
 
 import graphmover as gm
 
@@ -26,29 +24,6 @@ Peer = Callable[[], Any]
 GRAKEL_WLOA = grakel.WeisfeilerLehmanOptimalAssignment
 
 
-def subtree_counts(graphs: Sequence[gm.Graph], h: int) -> list[Any]:
-    """Return each graph's WWLS node embeddings, as a sparse matrix."""
-    bounds = np.cumsum([0] + [graph.n_nodes for graph in graphs])
-    n = bounds[-1]
-    edges = np.concatenate([g.edges + first for g, first in zip(graphs, bounds, strict=False)])
-    arcs = sparse.csr_matrix((np.ones(len(edges)), tuple(edges.T)), shape=(n, n))
-    arcs = (arcs + arcs.T).sign()
-    neighbours = [nodes.tolist() for nodes in np.split(arcs.indices, arcs.indptr[1:-1])]
-    labels = [label for g in graphs for label in g.labels or ()] or list(map(len, neighbours))
-
-    known: dict[object, int] = {}
-    levels = [[known.setdefault((label,), len(known)) for label in labels]]
-    for _ in range(h):
-        children = [sorted(levels[-1][u] for u in nodes) for nodes in neighbours]
-        trees = [(label, *below) for label, below in zip(labels, children, strict=True)]
-        levels.append([known.setdefault(tree, len(known)) for tree in trees])
-    counts = sparse.csr_matrix((n, len(known)))
-    for colours in levels:
-        own = sparse.csr_matrix((np.ones(n), (np.arange(n), colours)), shape=counts.shape)
-        counts = arcs @ counts + own
-    return [counts[start:end] for start, end in pairwise(bounds)]
-
-
 def uniform(n: int) -> NDArray[np.float64]:
     return np.full(n, 1 / n)
 
@@ -57,6 +32,12 @@ def pot_solver(costs: Sequence[Matrix]) -> Callable[[], list[float]]:
     """Prepare calls straight to POT's C++, past all of its Python."""
     calls = [(uniform(M.shape[0]), uniform(M.shape[1]), M, 10**9, 1) for M in costs]
     return lambda: [emd_c(*arguments)[1] for arguments in calls]
+
+
+def pot_sinkhorn(costs: Sequence[Matrix]) -> Callable[[], list[float]]:
+    """Prepare POT's plain iteration, at the weight and the tolerance that WWLS uses."""
+    calls = [(uniform(M.shape[0]), uniform(M.shape[1]), M, 1.0) for M in costs]
+    return lambda: [ot.sinkhorn2(*arguments, stopThr=1e-9) for arguments in calls]
 
 
 def lemon_solver(costs: Sequence[Matrix]) -> Callable[[], list[float]]:

@@ -38,13 +38,11 @@ def deadline(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def cell(ours: Prepare, theirs: Prepare | None, graphs: Graphs) -> tuple[float, str]:
+def cell(ours: Prepare, theirs: Prepare, graphs: Graphs) -> tuple[float, str]:
     """A peer that outlasts us twentyfold and takes seconds is stopped."""
     run = ours(graphs)
     (time,) = race(run, patience=0.5)
-    if theirs is None:
-        return time, duration(time)
-    peer, allowed = theirs(graphs), max(PEER_SECONDS, min(25 * time, 20))
+    peer, allowed = theirs(graphs), max(PEER_SECONDS, min(25 * time, 30))
     try:
         with deadline(allowed):
             again, other = race(run, peer, patience=0.5)

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 import graphmover as gm
 
 from .harness import duration, each_vector_path, header, race, ratio, row
-from .peers import lemon_solver, pot_solver, subtree_counts
+from .peers import lemon_solver, pot_solver
+from .script import subtree_counts
 
 # The dataset, h, and how many pairs the peers solve.
 JOBS = [
