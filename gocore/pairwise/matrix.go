@@ -12,8 +12,7 @@ import (
 // A tile's columns stay in cache while its rows go by, and what a Comparer
 // prepares for a row serves many columns. Tiles shrink to keep all threads busy.
 const (
-	maxTileRows    = 32
-	maxTileCols    = 256
+	tileSide       = 32
 	quickTileCols  = 2048
 	tasksPerWorker = 256
 )
@@ -48,7 +47,7 @@ func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
 	}
 	height, width := tileShape(rows, cols, tasksPerWorker*pool.Size())
 	if m.Quick {
-		height, width = maxTileRows, min(max(cols, 1), quickTileCols)
+		height, width = tileSide, min(max(cols, 1), quickTileCols)
 	}
 	across := ceilDiv(cols, width)
 	tiles := ceilDiv(rows, height) * across
@@ -84,7 +83,7 @@ func (m matrix) compareClasses(ctx context.Context, pool work.Pool) error {
 }
 
 func tileShape(rows, cols, tiles int) (height, width int) {
-	height, width = maxTileRows, maxTileCols
+	height, width = tileSide, tileSide
 	for width > 1 && ceilDiv(rows, height)*ceilDiv(cols, width) < tiles {
 		if height > 1 {
 			height /= 2

@@ -67,7 +67,7 @@ func samplePairs(classes Classes) (pairs []pair) {
 
 func comparePairs(ctx context.Context, pool work.Pool, source Source, pairs []pair, values []float64) error {
 	pool.Progress.Expect(len(pairs))
-	run := min(max(len(pairs)/(tasksPerWorker*pool.Size()), 1), maxTileCols)
+	run := min(max(len(pairs)/(tasksPerWorker*pool.Size()), 1), tileSide)
 	return source.each(ctx, pool, ceilDiv(len(pairs), run), func(ctx context.Context, comparer Comparer, _ *[]float64, task int) error {
 		for k := task * run; k < min(task*run+run, len(pairs)) && ctx.Err() == nil; k++ {
 			if err := source.compareRun(ctx, comparer, int(pairs[k].row), int(pairs[k].col), values[k:k+1]); err != nil {
