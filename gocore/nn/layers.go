@@ -66,7 +66,7 @@ type Linear[T Real] struct {
 
 // Forward implements [Layer].
 func (l *Linear[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
-	y := p.Product(x, l.Weight.Value)
+	y := p.SparseProduct(x, l.Weight.Value)
 	for i := 0; l.Bias != nil && i < y.Rows; i++ {
 		p.Mix(y.Row(i), l.Bias.Value.Data, 1, 1)
 	}
@@ -80,7 +80,7 @@ func (l *Linear[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
 				return Matrix[T]{}
 			}
 		}
-		return p.Product(dy, l.transposed)
+		return p.SparseProduct(dy, l.transposed)
 	}
 }
 

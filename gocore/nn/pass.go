@@ -100,6 +100,15 @@ func (p *Pass[T]) Product(a, b Matrix[T]) Matrix[T] {
 	return c
 }
 
+// SparseProduct is Product for an a that has been rectified, or is the gradient of what will be.
+func (p *Pass[T]) SparseProduct(a, b Matrix[T]) Matrix[T] {
+	c := p.Matrix(a.Rows, b.Cols)
+	p.Bands(c.Rows, b.Rows*b.Cols, func(top, bottom int) {
+		p.tiles.SparseProduct(c.Band(top, bottom), a.Band(top, bottom), b, false, make([]int32, a.Cols))
+	})
+	return c
+}
+
 // AddTransposedProduct adds aᵀ b to c.
 func (p *Pass[T]) AddTransposedProduct(c, a, b Matrix[T]) {
 	p.Bands(c.Rows, b.Rows*b.Cols, func(top, bottom int) {

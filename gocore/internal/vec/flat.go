@@ -35,9 +35,6 @@ type Flat[T Real] struct {
 	// Rectify sets dst = x where key is positive, and slope * x elsewhere, for a slope from 0 to 1.
 	Rectify func(dst, x, key []T, slope T)
 
-	// Positives sets bit k where x[k] is positive. It reads 64 lanes, and the bits past the end of x are unspecified.
-	Positives func(x []T) (bits uint64)
-
 	// Adam takes a step of Adam with g = scale * gradient + decay * value, and clears gradient.
 	// The caller folds the bias corrections into rate and epsilon.
 	Adam func(value, gradient, mean, square []T, scale, decay, rate, epsilon T)
@@ -61,7 +58,7 @@ func Tiny[T Real]() T {
 // FlatKernels returns the kernels of a path that the CPU supports.
 func FlatKernels[T Real](path Path) Flat[T] {
 	return nativeOr(path, Flat[T]{
-		multiply[T], scale[T], addProducts[T], addCapped[T], mix[T], divide[T], exp[T], dot[T], rectify[T], positives[T], adam[T],
+		multiply[T], scale[T], addProducts[T], addCapped[T], mix[T], divide[T], exp[T], dot[T], rectify[T], adam[T],
 	})
 }
 
@@ -129,15 +126,6 @@ func rectify[T Real](dst, x, key []T, slope T) {
 		}
 		dst[k] = x[k] * factors[positive]
 	}
-}
-
-func positives[T Real](x []T) (bits uint64) {
-	for k, x := range x[:min(len(x), 64)] {
-		if x > 0 {
-			bits |= 1 << k
-		}
-	}
-	return bits
 }
 
 func adam[T Real](value, gradient, mean, square []T, scale, decay, rate, epsilon T) {

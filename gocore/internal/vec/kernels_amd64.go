@@ -131,9 +131,6 @@ func dot32AVX2(x []float32, y []float32) (sum float32)
 func rectify32AVX2(dst []float32, x []float32, key []float32, slope float32)
 
 //go:noescape
-func positives32AVX2(x []float32) (bits uint64)
-
-//go:noescape
 func adam32AVX2(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 
 //go:noescape
@@ -179,6 +176,27 @@ func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep
 func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 
 //go:noescape
+func pickedTile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func nonZeros32AVX2(x *float32, stride int, rows int) (bits uint64)
+
+//go:noescape
 func transpose32AVX2(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
 
 //go:noescape
@@ -207,9 +225,6 @@ func dot64AVX2(x []float64, y []float64) (sum float64)
 
 //go:noescape
 func rectify64AVX2(dst []float64, x []float64, key []float64, slope float64)
-
-//go:noescape
-func positives64AVX2(x []float64) (bits uint64)
 
 //go:noescape
 func adam64AVX2(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
@@ -255,6 +270,27 @@ func tile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep
 
 //go:noescape
 func tile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func nonZeros64AVX2(x *float64, stride int, rows int) (bits uint64)
 
 //go:noescape
 func transpose64AVX2(dst *float64, dstStride int, src *float64, srcStride int, blocks int)
@@ -392,9 +428,6 @@ func dot32AVX512(x []float32, y []float32) (sum float32)
 func rectify32AVX512(dst []float32, x []float32, key []float32, slope float32)
 
 //go:noescape
-func positives32AVX512(x []float32) (bits uint64)
-
-//go:noescape
 func adam32AVX512(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 
 //go:noescape
@@ -494,6 +527,81 @@ func tile5x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColSt
 func tile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 
 //go:noescape
+func pickedTile1x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func nonZeros32AVX512(x *float32, stride int, rows int) (bits uint64)
+
+//go:noescape
 func transpose32AVX512(dst *float32, dstStride int, src *float32, srcStride int, blocks int)
 
 //go:noescape
@@ -522,9 +630,6 @@ func dot64AVX512(x []float64, y []float64) (sum float64)
 
 //go:noescape
 func rectify64AVX512(dst []float64, x []float64, key []float64, slope float64)
-
-//go:noescape
-func positives64AVX512(x []float64) (bits uint64)
 
 //go:noescape
 func adam64AVX512(value []float64, gradient []float64, mean []float64, square []float64, scale float64, decay float64, rate float64, epsilon float64)
@@ -624,6 +729,81 @@ func tile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColSt
 
 //go:noescape
 func tile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile1x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile2x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile3x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile4x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func pickedTile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+
+//go:noescape
+func nonZeros64AVX512(x *float64, stride int, rows int) (bits uint64)
 
 //go:noescape
 func transpose64AVX512(dst *float64, dstStride int, src *float64, srcStride int, blocks int)

@@ -2115,57 +2115,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func positives32AVX2(x []float32) (bits uint64)
-// Requires: AVX
-TEXT ·positives32AVX2(SB), NOSPLIT, $0-32
-	MOVQ      x_base+0(FP), AX
-	XORL      CX, CX
-	VXORPS    Y0, Y0, Y0
-	VXORPS    Y1, Y1, Y1
-	VMOVUPS   (AX), Y2
-	VMOVUPS   32(AX), Y3
-	VCMPPS    $0x16, Y0, Y2, Y2
-	VCMPPS    $0x16, Y1, Y3, Y3
-	VMOVMSKPS Y2, DX
-	SHLQ      $0x00, DX
-	ORQ       DX, CX
-	VMOVMSKPS Y3, DX
-	SHLQ      $0x08, DX
-	ORQ       DX, CX
-	VMOVUPS   64(AX), Y2
-	VMOVUPS   96(AX), Y3
-	VCMPPS    $0x16, Y0, Y2, Y2
-	VCMPPS    $0x16, Y1, Y3, Y3
-	VMOVMSKPS Y2, DX
-	SHLQ      $0x10, DX
-	ORQ       DX, CX
-	VMOVMSKPS Y3, DX
-	SHLQ      $0x18, DX
-	ORQ       DX, CX
-	VMOVUPS   128(AX), Y2
-	VMOVUPS   160(AX), Y3
-	VCMPPS    $0x16, Y0, Y2, Y2
-	VCMPPS    $0x16, Y1, Y3, Y3
-	VMOVMSKPS Y2, DX
-	SHLQ      $0x20, DX
-	ORQ       DX, CX
-	VMOVMSKPS Y3, DX
-	SHLQ      $0x28, DX
-	ORQ       DX, CX
-	VMOVUPS   192(AX), Y2
-	VMOVUPS   224(AX), Y3
-	VCMPPS    $0x16, Y0, Y2, Y0
-	VCMPPS    $0x16, Y1, Y3, Y1
-	VMOVMSKPS Y0, AX
-	SHLQ      $0x30, AX
-	ORQ       AX, CX
-	VMOVMSKPS Y1, AX
-	SHLQ      $0x38, AX
-	ORQ       AX, CX
-	MOVQ      CX, bits+24(FP)
-	VZEROUPPER
-	RET
-
 // func adam32AVX2(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 // Requires: AVX, FMA3
 TEXT ·adam32AVX2(SB), NOSPLIT, $0-112
@@ -3051,32 +3000,32 @@ col:
 // func tile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile1x1Of32AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Y2
-	VMOVUPS      32(SI), Y3
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
 	VBROADCASTSS (AX), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x02, AX
@@ -3121,35 +3070,35 @@ partialStore:
 // func tile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile2x1Of32AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
 	VBROADCASTSS (AX), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
 	VBROADCASTSS (AX)(DX*1), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -3208,28 +3157,28 @@ partialStore:
 // func tile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile3x1Of32AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y7
 	VBROADCASTSS (AX), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
@@ -3239,9 +3188,9 @@ step:
 	VBROADCASTSS (AX)(DX*2), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -3312,6 +3261,12 @@ partialStore:
 // func tile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile4x1Of32AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3320,22 +3275,16 @@ TEXT ·tile4x1Of32AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
@@ -3348,9 +3297,9 @@ step:
 	VBROADCASTSS (CX), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -3433,6 +3382,12 @@ partialStore:
 // func tile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile5x1Of32AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3443,22 +3398,16 @@ TEXT ·tile5x1Of32AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (AX), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
@@ -3474,9 +3423,9 @@ step:
 	VBROADCASTSS (CX)(DX*1), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -3571,6 +3520,12 @@ partialStore:
 // func tile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile6x1Of32AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3583,22 +3538,16 @@ TEXT ·tile6x1Of32AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (AX), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
@@ -3617,9 +3566,9 @@ step:
 	VBROADCASTSS (CX)(DX*2), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -3720,6 +3669,784 @@ partialStore:
 	VMASKMOVPS Y10, Y12, (CX)
 	VMASKMOVPS Y11, Y13, 32(CX)
 	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile1x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*4), R8
+	LEAQ         (CX)(R10*4), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	VBROADCASTSS (R8), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y2
+	VMOVUPS 32(DX)(CX*4), Y3
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y2, (CX)
+	VMASKMOVPS Y1, Y3, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile2x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPS (CX), Y2, Y2
+	VADDPS 32(CX), Y3, Y3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y4
+	VMOVUPS 32(DX)(CX*4), Y5
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y4, (CX)
+	VMASKMOVPS Y1, Y5, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y4, (CX)
+	VMASKMOVPS Y3, Y5, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile3x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (R9)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (R9)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPS (CX), Y2, Y2
+	VADDPS 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPS (CX), Y4, Y4
+	VADDPS 32(CX), Y5, Y5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y6
+	VMOVUPS 32(DX)(CX*4), Y7
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y6, (CX)
+	VMASKMOVPS Y1, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y6, (CX)
+	VMASKMOVPS Y3, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y6, (CX)
+	VMASKMOVPS Y5, Y7, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile4x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (R9)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R9)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPS (CX), Y2, Y2
+	VADDPS 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPS (CX), Y4, Y4
+	VADDPS 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPS (CX), Y6, Y6
+	VADDPS 32(CX), Y7, Y7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y8
+	VMOVUPS 32(DX)(CX*4), Y9
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y8, (CX)
+	VMASKMOVPS Y1, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y8, (CX)
+	VMASKMOVPS Y3, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y8, (CX)
+	VMASKMOVPS Y5, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y8, (CX)
+	VMASKMOVPS Y7, Y9, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile5x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (R9)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (R9)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS (R10)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPS (CX), Y2, Y2
+	VADDPS 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPS (CX), Y4, Y4
+	VADDPS 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPS (CX), Y6, Y6
+	VADDPS 32(CX), Y7, Y7
+	ADDQ   AX, CX
+	VADDPS (CX), Y8, Y8
+	VADDPS 32(CX), Y9, Y9
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y10
+	VMOVUPS 32(DX)(CX*4), Y11
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPS  (CX), Y8, Y8
+	VADDPS  32(CX), Y9, Y9
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y10, (CX)
+	VMASKMOVPS Y1, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y10, (CX)
+	VMASKMOVPS Y3, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y10, (CX)
+	VMASKMOVPS Y5, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y10, (CX)
+	VMASKMOVPS Y7, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y8, Y10, (CX)
+	VMASKMOVPS Y9, Y11, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x1Of32AVX2(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile6x1Of32AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (R9)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R9)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R10)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R10)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPS (CX), Y2, Y2
+	VADDPS 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPS (CX), Y4, Y4
+	VADDPS 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPS (CX), Y6, Y6
+	VADDPS 32(CX), Y7, Y7
+	ADDQ   AX, CX
+	VADDPS (CX), Y8, Y8
+	VADDPS 32(CX), Y9, Y9
+	ADDQ   AX, CX
+	VADDPS (CX), Y10, Y10
+	VADDPS 32(CX), Y11, Y11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y12
+	VMOVUPS 32(DX)(CX*4), Y13
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPS  (CX), Y2, Y2
+	VADDPS  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPS  (CX), Y4, Y4
+	VADDPS  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPS  (CX), Y6, Y6
+	VADDPS  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPS  (CX), Y8, Y8
+	VADDPS  32(CX), Y9, Y9
+	ADDQ    AX, CX
+	VADDPS  (CX), Y10, Y10
+	VADDPS  32(CX), Y11, Y11
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPS Y0, Y12, (CX)
+	VMASKMOVPS Y1, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y12, (CX)
+	VMASKMOVPS Y3, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y12, (CX)
+	VMASKMOVPS Y5, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y12, (CX)
+	VMASKMOVPS Y7, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y8, Y12, (CX)
+	VMASKMOVPS Y9, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y10, Y12, (CX)
+	VMASKMOVPS Y11, Y13, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func nonZeros32AVX2(x *float32, stride int, rows int) (bits uint64)
+// Requires: AVX
+TEXT ·nonZeros32AVX2(SB), NOSPLIT, $0-32
+	MOVQ   x+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	SHLQ   $0x02, CX
+	XORL   DX, DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row0:
+	VORPS     (BX), Y2, Y2
+	VORPS     32(BX), Y3, Y3
+	VORPS     64(BX), Y4, Y4
+	VORPS     96(BX), Y5, Y5
+	ADDQ      CX, BX
+	ADDQ      $0x00000001, DI
+	CMPQ      DI, SI
+	JLT       row0
+	VCMPPS    $0x04, Y0, Y2, Y2
+	VCMPPS    $0x04, Y1, Y3, Y3
+	VMOVMSKPS Y2, BX
+	SHLQ      $0x00, BX
+	ORQ       BX, DX
+	VMOVMSKPS Y3, BX
+	SHLQ      $0x08, BX
+	ORQ       BX, DX
+	VCMPPS    $0x04, Y0, Y4, Y2
+	VCMPPS    $0x04, Y1, Y5, Y3
+	VMOVMSKPS Y2, BX
+	SHLQ      $0x10, BX
+	ORQ       BX, DX
+	VMOVMSKPS Y3, BX
+	SHLQ      $0x18, BX
+	ORQ       BX, DX
+	VXORPS    Y2, Y2, Y2
+	VXORPS    Y3, Y3, Y3
+	VXORPS    Y4, Y4, Y4
+	VXORPS    Y5, Y5, Y5
+	LEAQ      128(AX), AX
+	MOVQ      rows+16(FP), BX
+	XORL      SI, SI
+
+row32:
+	VORPS     (AX), Y2, Y2
+	VORPS     32(AX), Y3, Y3
+	VORPS     64(AX), Y4, Y4
+	VORPS     96(AX), Y5, Y5
+	ADDQ      CX, AX
+	ADDQ      $0x00000001, SI
+	CMPQ      SI, BX
+	JLT       row32
+	VCMPPS    $0x04, Y0, Y2, Y2
+	VCMPPS    $0x04, Y1, Y3, Y3
+	VMOVMSKPS Y2, AX
+	SHLQ      $0x20, AX
+	ORQ       AX, DX
+	VMOVMSKPS Y3, AX
+	SHLQ      $0x28, AX
+	ORQ       AX, DX
+	VCMPPS    $0x04, Y0, Y4, Y0
+	VCMPPS    $0x04, Y1, Y5, Y1
+	VMOVMSKPS Y0, AX
+	SHLQ      $0x30, AX
+	ORQ       AX, DX
+	VMOVMSKPS Y1, AX
+	SHLQ      $0x38, AX
+	ORQ       AX, DX
+	MOVQ      DX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -4530,97 +5257,6 @@ vectorTest:
 	VMASKMOVPD Y6, Y4, 32(AX)(SI*8)
 
 done:
-	VZEROUPPER
-	RET
-
-// func positives64AVX2(x []float64) (bits uint64)
-// Requires: AVX
-TEXT ·positives64AVX2(SB), NOSPLIT, $0-32
-	MOVQ      x_base+0(FP), AX
-	XORL      CX, CX
-	VXORPS    Y0, Y0, Y0
-	VXORPS    Y1, Y1, Y1
-	VMOVUPS   (AX), Y2
-	VMOVUPS   32(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x00, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x04, DX
-	ORQ       DX, CX
-	VMOVUPS   64(AX), Y2
-	VMOVUPS   96(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x08, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x0c, DX
-	ORQ       DX, CX
-	VMOVUPS   128(AX), Y2
-	VMOVUPS   160(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x10, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x14, DX
-	ORQ       DX, CX
-	VMOVUPS   192(AX), Y2
-	VMOVUPS   224(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x18, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x1c, DX
-	ORQ       DX, CX
-	VMOVUPS   256(AX), Y2
-	VMOVUPS   288(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x20, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x24, DX
-	ORQ       DX, CX
-	VMOVUPS   320(AX), Y2
-	VMOVUPS   352(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x28, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x2c, DX
-	ORQ       DX, CX
-	VMOVUPS   384(AX), Y2
-	VMOVUPS   416(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VCMPPD    $0x16, Y1, Y3, Y3
-	VMOVMSKPD Y2, DX
-	SHLQ      $0x30, DX
-	ORQ       DX, CX
-	VMOVMSKPD Y3, DX
-	SHLQ      $0x34, DX
-	ORQ       DX, CX
-	VMOVUPS   448(AX), Y2
-	VMOVUPS   480(AX), Y3
-	VCMPPD    $0x16, Y0, Y2, Y0
-	VCMPPD    $0x16, Y1, Y3, Y1
-	VMOVMSKPD Y0, AX
-	SHLQ      $0x38, AX
-	ORQ       AX, CX
-	VMOVMSKPD Y1, AX
-	SHLQ      $0x3c, AX
-	ORQ       AX, CX
-	MOVQ      CX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -5495,32 +6131,32 @@ col:
 // func tile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile1x1Of64AVX2(SB), NOSPLIT, $0-73
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Y2
-	VMOVUPS      32(SI), Y3
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
 	VBROADCASTSD (AX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x03, AX
@@ -5565,35 +6201,35 @@ partialStore:
 // func tile2x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile2x1Of64AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
 	VBROADCASTSD (AX), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
 	VBROADCASTSD (AX)(DX*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -5652,28 +6288,28 @@ partialStore:
 // func tile3x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile3x1Of64AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y7
 	VBROADCASTSD (AX), Y8
 	VFMADD231PD  Y8, Y6, Y0
 	VFMADD231PD  Y8, Y7, Y1
@@ -5683,9 +6319,9 @@ step:
 	VBROADCASTSD (AX)(DX*2), Y8
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y8, Y7, Y5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -5756,6 +6392,12 @@ partialStore:
 // func tile4x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile4x1Of64AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -5764,22 +6406,16 @@ TEXT ·tile4x1Of64AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
@@ -5792,9 +6428,9 @@ step:
 	VBROADCASTSD (CX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -5877,6 +6513,12 @@ partialStore:
 // func tile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile5x1Of64AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -5887,22 +6529,16 @@ TEXT ·tile5x1Of64AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (AX), Y12
 	VFMADD231PD  Y12, Y10, Y0
 	VFMADD231PD  Y12, Y11, Y1
@@ -5918,9 +6554,9 @@ step:
 	VBROADCASTSD (CX)(DX*1), Y12
 	VFMADD231PD  Y12, Y10, Y8
 	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -6015,6 +6651,12 @@ partialStore:
 // func tile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, FMA3
 TEXT ·tile6x1Of64AVX2(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -6027,22 +6669,16 @@ TEXT ·tile6x1Of64AVX2(SB), NOSPLIT, $0-73
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (AX), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
@@ -6061,9 +6697,9 @@ step:
 	VBROADCASTSD (CX)(DX*2), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -6164,6 +6800,850 @@ partialStore:
 	VMASKMOVPD Y10, Y12, (CX)
 	VMASKMOVPD Y11, Y13, 32(CX)
 	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile1x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*8), R8
+	LEAQ         (CX)(R10*8), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y2
+	VMOVUPS 32(DX)(CX*8), Y3
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y2, (CX)
+	VMASKMOVPD Y1, Y3, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile2x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (R9)(DX*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPD (CX), Y2, Y2
+	VADDPD 32(CX), Y3, Y3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y4
+	VMOVUPS 32(DX)(CX*8), Y5
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y4, (CX)
+	VMASKMOVPD Y1, Y5, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y4, (CX)
+	VMASKMOVPD Y3, Y5, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile3x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (R9)(DX*1), Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (R9)(DX*2), Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VFMADD231PD  Y8, Y7, Y5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPD (CX), Y2, Y2
+	VADDPD 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPD (CX), Y4, Y4
+	VADDPD 32(CX), Y5, Y5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y6
+	VMOVUPS 32(DX)(CX*8), Y7
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y6, (CX)
+	VMASKMOVPD Y1, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y6, (CX)
+	VMASKMOVPD Y3, Y7, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y6, (CX)
+	VMASKMOVPD Y5, Y7, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile4x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (R9)(DX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (R9)(DX*2), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (R10), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPD (CX), Y2, Y2
+	VADDPD 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPD (CX), Y4, Y4
+	VADDPD 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPD (CX), Y6, Y6
+	VADDPD 32(CX), Y7, Y7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y8
+	VMOVUPS 32(DX)(CX*8), Y9
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y8, (CX)
+	VMASKMOVPD Y1, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y8, (CX)
+	VMASKMOVPD Y3, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y8, (CX)
+	VMASKMOVPD Y5, Y9, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y8, (CX)
+	VMASKMOVPD Y7, Y9, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile5x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSD (R9), Y12
+	VFMADD231PD  Y12, Y10, Y0
+	VFMADD231PD  Y12, Y11, Y1
+	VBROADCASTSD (R9)(DX*1), Y12
+	VFMADD231PD  Y12, Y10, Y2
+	VFMADD231PD  Y12, Y11, Y3
+	VBROADCASTSD (R9)(DX*2), Y12
+	VFMADD231PD  Y12, Y10, Y4
+	VFMADD231PD  Y12, Y11, Y5
+	VBROADCASTSD (R10), Y12
+	VFMADD231PD  Y12, Y10, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VBROADCASTSD (R10)(DX*1), Y12
+	VFMADD231PD  Y12, Y10, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPD (CX), Y2, Y2
+	VADDPD 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPD (CX), Y4, Y4
+	VADDPD 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPD (CX), Y6, Y6
+	VADDPD 32(CX), Y7, Y7
+	ADDQ   AX, CX
+	VADDPD (CX), Y8, Y8
+	VADDPD 32(CX), Y9, Y9
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y10
+	VMOVUPS 32(DX)(CX*8), Y11
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPD  (CX), Y8, Y8
+	VADDPD  32(CX), Y9, Y9
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y10, (CX)
+	VMASKMOVPD Y1, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y10, (CX)
+	VMASKMOVPD Y3, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y10, (CX)
+	VMASKMOVPD Y5, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y10, (CX)
+	VMASKMOVPD Y7, Y11, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y8, Y10, (CX)
+	VMASKMOVPD Y9, Y11, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x1Of64AVX2(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, FMA3
+TEXT ·pickedTile6x1Of64AVX2(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (R9)(DX*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (R9)(DX*2), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R10)(DX*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R10)(DX*2), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	ADDQ   AX, CX
+	VADDPD (CX), Y2, Y2
+	VADDPD 32(CX), Y3, Y3
+	ADDQ   AX, CX
+	VADDPD (CX), Y4, Y4
+	VADDPD 32(CX), Y5, Y5
+	ADDQ   AX, CX
+	VADDPD (CX), Y6, Y6
+	VADDPD 32(CX), Y7, Y7
+	ADDQ   AX, CX
+	VADDPD (CX), Y8, Y8
+	VADDPD 32(CX), Y9, Y9
+	ADDQ   AX, CX
+	VADDPD (CX), Y10, Y10
+	VADDPD 32(CX), Y11, Y11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ    prefixTable<>+64(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*8), Y12
+	VMOVUPS 32(DX)(CX*8), Y13
+	CMPB    add+80(FP), $0x00
+	JE      partialStore
+	MOVQ    c+0(FP), CX
+	VADDPD  (CX), Y0, Y0
+	VADDPD  32(CX), Y1, Y1
+	ADDQ    AX, CX
+	VADDPD  (CX), Y2, Y2
+	VADDPD  32(CX), Y3, Y3
+	ADDQ    AX, CX
+	VADDPD  (CX), Y4, Y4
+	VADDPD  32(CX), Y5, Y5
+	ADDQ    AX, CX
+	VADDPD  (CX), Y6, Y6
+	VADDPD  32(CX), Y7, Y7
+	ADDQ    AX, CX
+	VADDPD  (CX), Y8, Y8
+	VADDPD  32(CX), Y9, Y9
+	ADDQ    AX, CX
+	VADDPD  (CX), Y10, Y10
+	VADDPD  32(CX), Y11, Y11
+	ADDQ    AX, CX
+
+partialStore:
+	MOVQ       c+0(FP), CX
+	VMASKMOVPD Y0, Y12, (CX)
+	VMASKMOVPD Y1, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y12, (CX)
+	VMASKMOVPD Y3, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y12, (CX)
+	VMASKMOVPD Y5, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y12, (CX)
+	VMASKMOVPD Y7, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y8, Y12, (CX)
+	VMASKMOVPD Y9, Y13, 32(CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y10, Y12, (CX)
+	VMASKMOVPD Y11, Y13, 32(CX)
+	ADDQ       AX, CX
+	VZEROUPPER
+	RET
+
+// func nonZeros64AVX2(x *float64, stride int, rows int) (bits uint64)
+// Requires: AVX
+TEXT ·nonZeros64AVX2(SB), NOSPLIT, $0-32
+	MOVQ   x+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	SHLQ   $0x03, CX
+	XORL   DX, DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row0:
+	VORPS     (BX), Y2, Y2
+	VORPS     32(BX), Y3, Y3
+	VORPS     64(BX), Y4, Y4
+	VORPS     96(BX), Y5, Y5
+	ADDQ      CX, BX
+	ADDQ      $0x00000001, DI
+	CMPQ      DI, SI
+	JLT       row0
+	VCMPPD    $0x04, Y0, Y2, Y2
+	VCMPPD    $0x04, Y1, Y3, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x00, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x04, BX
+	ORQ       BX, DX
+	VCMPPD    $0x04, Y0, Y4, Y2
+	VCMPPD    $0x04, Y1, Y5, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x08, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x0c, BX
+	ORQ       BX, DX
+	VXORPS    Y2, Y2, Y2
+	VXORPS    Y3, Y3, Y3
+	VXORPS    Y4, Y4, Y4
+	VXORPS    Y5, Y5, Y5
+	LEAQ      128(AX), BX
+	MOVQ      rows+16(FP), SI
+	XORL      DI, DI
+
+row16:
+	VORPS     (BX), Y2, Y2
+	VORPS     32(BX), Y3, Y3
+	VORPS     64(BX), Y4, Y4
+	VORPS     96(BX), Y5, Y5
+	ADDQ      CX, BX
+	ADDQ      $0x00000001, DI
+	CMPQ      DI, SI
+	JLT       row16
+	VCMPPD    $0x04, Y0, Y2, Y2
+	VCMPPD    $0x04, Y1, Y3, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x10, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x14, BX
+	ORQ       BX, DX
+	VCMPPD    $0x04, Y0, Y4, Y2
+	VCMPPD    $0x04, Y1, Y5, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x18, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x1c, BX
+	ORQ       BX, DX
+	VXORPS    Y2, Y2, Y2
+	VXORPS    Y3, Y3, Y3
+	VXORPS    Y4, Y4, Y4
+	VXORPS    Y5, Y5, Y5
+	LEAQ      256(AX), BX
+	MOVQ      rows+16(FP), SI
+	XORL      DI, DI
+
+row32:
+	VORPS     (BX), Y2, Y2
+	VORPS     32(BX), Y3, Y3
+	VORPS     64(BX), Y4, Y4
+	VORPS     96(BX), Y5, Y5
+	ADDQ      CX, BX
+	ADDQ      $0x00000001, DI
+	CMPQ      DI, SI
+	JLT       row32
+	VCMPPD    $0x04, Y0, Y2, Y2
+	VCMPPD    $0x04, Y1, Y3, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x24, BX
+	ORQ       BX, DX
+	VCMPPD    $0x04, Y0, Y4, Y2
+	VCMPPD    $0x04, Y1, Y5, Y3
+	VMOVMSKPD Y2, BX
+	SHLQ      $0x28, BX
+	ORQ       BX, DX
+	VMOVMSKPD Y3, BX
+	SHLQ      $0x2c, BX
+	ORQ       BX, DX
+	VXORPS    Y2, Y2, Y2
+	VXORPS    Y3, Y3, Y3
+	VXORPS    Y4, Y4, Y4
+	VXORPS    Y5, Y5, Y5
+	LEAQ      384(AX), AX
+	MOVQ      rows+16(FP), BX
+	XORL      SI, SI
+
+row48:
+	VORPS     (AX), Y2, Y2
+	VORPS     32(AX), Y3, Y3
+	VORPS     64(AX), Y4, Y4
+	VORPS     96(AX), Y5, Y5
+	ADDQ      CX, AX
+	ADDQ      $0x00000001, SI
+	CMPQ      SI, BX
+	JLT       row48
+	VCMPPD    $0x04, Y0, Y2, Y2
+	VCMPPD    $0x04, Y1, Y3, Y3
+	VMOVMSKPD Y2, AX
+	SHLQ      $0x30, AX
+	ORQ       AX, DX
+	VMOVMSKPD Y3, AX
+	SHLQ      $0x34, AX
+	ORQ       AX, DX
+	VCMPPD    $0x04, Y0, Y4, Y0
+	VCMPPD    $0x04, Y1, Y5, Y1
+	VMOVMSKPD Y0, AX
+	SHLQ      $0x38, AX
+	ORQ       AX, DX
+	VMOVMSKPD Y1, AX
+	SHLQ      $0x3c, AX
+	ORQ       AX, DX
+	MOVQ      DX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -7847,36 +9327,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func positives32AVX512(x []float32) (bits uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·positives32AVX512(SB), NOSPLIT, $0-32
-	MOVQ    x_base+0(FP), AX
-	XORL    CX, CX
-	VXORPS  Z0, Z0, Z0
-	VMOVUPS (AX), Z1
-	VCMPPS  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x00, DX
-	ORQ     DX, CX
-	VMOVUPS 64(AX), Z1
-	VCMPPS  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x10, DX
-	ORQ     DX, CX
-	VMOVUPS 128(AX), Z1
-	VCMPPS  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x20, DX
-	ORQ     DX, CX
-	VMOVUPS 192(AX), Z1
-	VCMPPS  $0x16, Z0, Z1, K1
-	KMOVW   K1, AX
-	SHLQ    $0x30, AX
-	ORQ     AX, CX
-	MOVQ    CX, bits+24(FP)
-	VZEROUPPER
-	RET
-
 // func adam32AVX512(value []float32, gradient []float32, mean []float32, square []float32, scale float32, decay float32, rate float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·adam32AVX512(SB), NOSPLIT, $0-112
@@ -8542,29 +9992,29 @@ col:
 // func tile1x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x1Of32AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z1
+	VMOVUPS      (BX), Z1
 	VBROADCASTSS (AX), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x02, AX
@@ -8605,30 +10055,30 @@ partialStore:
 // func tile2x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x1Of32AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z2
+	VMOVUPS      (BX), Z2
 	VBROADCASTSS (AX), Z3
 	VFMADD231PS  Z3, Z2, Z0
 	VBROADCASTSS (AX)(DX*1), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -8679,33 +10129,33 @@ partialStore:
 // func tile3x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x1Of32AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z3
+	VMOVUPS      (BX), Z3
 	VBROADCASTSS (AX), Z4
 	VFMADD231PS  Z4, Z3, Z0
 	VBROADCASTSS (AX)(DX*1), Z4
 	VFMADD231PS  Z4, Z3, Z1
 	VBROADCASTSS (AX)(DX*2), Z4
 	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -8764,25 +10214,25 @@ partialStore:
 // func tile4x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x1Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z4
+	VMOVUPS      (BX), Z4
 	VBROADCASTSS (AX), Z5
 	VFMADD231PS  Z5, Z4, Z0
 	VBROADCASTSS (AX)(DX*1), Z5
@@ -8791,9 +10241,9 @@ step:
 	VFMADD231PS  Z5, Z4, Z2
 	VBROADCASTSS (CX), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -8860,26 +10310,26 @@ partialStore:
 // func tile5x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x1Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z5
+	VMOVUPS      (BX), Z5
 	VBROADCASTSS (AX), Z6
 	VFMADD231PS  Z6, Z5, Z0
 	VBROADCASTSS (AX)(DX*1), Z6
@@ -8890,9 +10340,9 @@ step:
 	VFMADD231PS  Z6, Z5, Z3
 	VBROADCASTSS (CX)(DX*1), Z6
 	VFMADD231PS  Z6, Z5, Z4
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -8967,27 +10417,27 @@ partialStore:
 // func tile6x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x1Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
+	VMOVUPS      (BX), Z6
 	VBROADCASTSS (AX), Z7
 	VFMADD231PS  Z7, Z6, Z0
 	VBROADCASTSS (AX)(DX*1), Z7
@@ -9000,9 +10450,9 @@ step:
 	VFMADD231PS  Z7, Z6, Z4
 	VBROADCASTSS (CX)(DX*2), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9085,32 +10535,32 @@ partialStore:
 // func tile1x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x2Of32AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z2
-	VMOVUPS      64(SI), Z3
+	VMOVUPS      (BX), Z2
+	VMOVUPS      64(BX), Z3
 	VBROADCASTSS (AX), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x02, AX
@@ -9155,35 +10605,35 @@ partialStore:
 // func tile2x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x2Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
 	VBROADCASTSS (AX), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
 	VBROADCASTSS (AX)(DX*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9242,28 +10692,28 @@ partialStore:
 // func tile3x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x2Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
 	VBROADCASTSS (AX), Z8
 	VFMADD231PS  Z8, Z6, Z0
 	VFMADD231PS  Z8, Z7, Z1
@@ -9273,9 +10723,9 @@ step:
 	VBROADCASTSS (AX)(DX*2), Z8
 	VFMADD231PS  Z8, Z6, Z4
 	VFMADD231PS  Z8, Z7, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9346,6 +10796,12 @@ partialStore:
 // func tile4x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x2Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9354,22 +10810,16 @@ TEXT ·tile4x2Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
 	VBROADCASTSS (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
@@ -9382,9 +10832,9 @@ step:
 	VBROADCASTSS (CX), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9467,6 +10917,12 @@ partialStore:
 // func tile5x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x2Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9477,22 +10933,16 @@ TEXT ·tile5x2Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z10
-	VMOVUPS      64(SI), Z11
+	VMOVUPS      (BX), Z10
+	VMOVUPS      64(BX), Z11
 	VBROADCASTSS (AX), Z12
 	VFMADD231PS  Z12, Z10, Z0
 	VFMADD231PS  Z12, Z11, Z1
@@ -9508,9 +10958,9 @@ step:
 	VBROADCASTSS (CX)(DX*1), Z12
 	VFMADD231PS  Z12, Z10, Z8
 	VFMADD231PS  Z12, Z11, Z9
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9605,6 +11055,12 @@ partialStore:
 // func tile6x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x2Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9617,22 +11073,16 @@ TEXT ·tile6x2Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
 	VBROADCASTSS (AX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
@@ -9651,9 +11101,9 @@ step:
 	VBROADCASTSS (CX)(DX*2), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9760,35 +11210,35 @@ partialStore:
 // func tile1x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x3Of32AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z3
-	VMOVUPS      64(SI), Z4
-	VMOVUPS      128(SI), Z5
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS      128(BX), Z5
 	VBROADCASTSS (AX), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x02, AX
@@ -9837,29 +11287,29 @@ partialStore:
 // func tile2x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x3Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS      128(SI), Z8
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS      128(BX), Z8
 	VBROADCASTSS (AX), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
@@ -9868,9 +11318,9 @@ step:
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -9937,6 +11387,12 @@ partialStore:
 // func tile3x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x3Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9946,23 +11402,17 @@ TEXT ·tile3x3Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
 	VBROADCASTSS (AX), Z12
 	VFMADD231PS  Z12, Z9, Z0
 	VFMADD231PS  Z12, Z10, Z1
@@ -9975,9 +11425,9 @@ step:
 	VFMADD231PS  Z12, Z9, Z6
 	VFMADD231PS  Z12, Z10, Z7
 	VFMADD231PS  Z12, Z11, Z8
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10060,6 +11510,12 @@ partialStore:
 // func tile4x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x3Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10072,23 +11528,17 @@ TEXT ·tile4x3Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS      128(BX), Z14
 	VBROADCASTSS (AX), Z15
 	VFMADD231PS  Z15, Z12, Z0
 	VFMADD231PS  Z15, Z13, Z1
@@ -10105,9 +11555,9 @@ step:
 	VFMADD231PS  Z15, Z12, Z9
 	VFMADD231PS  Z15, Z13, Z10
 	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10206,6 +11656,12 @@ partialStore:
 // func tile5x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x3Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10221,23 +11677,17 @@ TEXT ·tile5x3Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z12, Z12, Z12
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z15
-	VMOVUPS      64(SI), Z16
-	VMOVUPS      128(SI), Z17
+	VMOVUPS      (BX), Z15
+	VMOVUPS      64(BX), Z16
+	VMOVUPS      128(BX), Z17
 	VBROADCASTSS (AX), Z18
 	VFMADD231PS  Z18, Z15, Z0
 	VFMADD231PS  Z18, Z16, Z1
@@ -10258,9 +11708,9 @@ step:
 	VFMADD231PS  Z18, Z15, Z12
 	VFMADD231PS  Z18, Z16, Z13
 	VFMADD231PS  Z18, Z17, Z14
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10375,6 +11825,12 @@ partialStore:
 // func tile6x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x3Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10393,23 +11849,17 @@ TEXT ·tile6x3Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z15, Z15, Z15
 	VXORPS Z16, Z16, Z16
 	VXORPS Z17, Z17, Z17
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z18
-	VMOVUPS      64(SI), Z19
-	VMOVUPS      128(SI), Z20
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS      128(BX), Z20
 	VBROADCASTSS (AX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
@@ -10434,9 +11884,9 @@ step:
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10567,38 +12017,38 @@ partialStore:
 // func tile1x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS      128(SI), Z6
-	VMOVUPS      192(SI), Z7
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
 	VBROADCASTSS (AX), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x02, AX
@@ -10651,6 +12101,12 @@ partialStore:
 // func tile2x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10659,24 +12115,18 @@ TEXT ·tile2x4Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
 	VBROADCASTSS (AX), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
@@ -10687,9 +12137,9 @@ step:
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10764,6 +12214,12 @@ partialStore:
 // func tile3x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10776,24 +12232,18 @@ TEXT ·tile3x4Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
-	VMOVUPS      192(SI), Z15
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS      128(BX), Z14
+	VMOVUPS      192(BX), Z15
 	VBROADCASTSS (AX), Z16
 	VFMADD231PS  Z16, Z12, Z0
 	VFMADD231PS  Z16, Z13, Z1
@@ -10809,9 +12259,9 @@ step:
 	VFMADD231PS  Z16, Z13, Z9
 	VFMADD231PS  Z16, Z14, Z10
 	VFMADD231PS  Z16, Z15, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -10906,6 +12356,12 @@ partialStore:
 // func tile4x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10922,24 +12378,18 @@ TEXT ·tile4x4Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z16
-	VMOVUPS      64(SI), Z17
-	VMOVUPS      128(SI), Z18
-	VMOVUPS      192(SI), Z19
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS      192(BX), Z19
 	VBROADCASTSS (AX), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
@@ -10960,9 +12410,9 @@ step:
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -11077,6 +12527,12 @@ partialStore:
 // func tile5x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11097,24 +12553,18 @@ TEXT ·tile5x4Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z20
-	VMOVUPS      64(SI), Z21
-	VMOVUPS      128(SI), Z22
-	VMOVUPS      192(SI), Z23
+	VMOVUPS      (BX), Z20
+	VMOVUPS      64(BX), Z21
+	VMOVUPS      128(BX), Z22
+	VMOVUPS      192(BX), Z23
 	VBROADCASTSS (AX), Z24
 	VFMADD231PS  Z24, Z20, Z0
 	VFMADD231PS  Z24, Z21, Z1
@@ -11140,9 +12590,9 @@ step:
 	VFMADD231PS  Z24, Z21, Z17
 	VFMADD231PS  Z24, Z22, Z18
 	VFMADD231PS  Z24, Z23, Z19
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -11277,6 +12727,12 @@ partialStore:
 // func tile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, aColStep int, b *float32, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x4Of32AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x02, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11301,24 +12757,18 @@ TEXT ·tile6x4Of32AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x02, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x02, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z24
-	VMOVUPS      64(SI), Z25
-	VMOVUPS      128(SI), Z26
-	VMOVUPS      192(SI), Z27
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
 	VBROADCASTSS (AX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
@@ -11349,9 +12799,9 @@ step:
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -11500,6 +12950,3120 @@ partialStore:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPS Z23, K1, 192(CX)
 	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*4), R8
+	LEAQ         (CX)(R10*4), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z1
+	VBROADCASTSS (R8), Z2
+	VFMADD231PS  Z2, Z1, Z0
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z1
+	VPMOVD2M Z1, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS (R9)(DX*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPS (CX), Z1, Z1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z2
+	VPMOVD2M Z2, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPS   (CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Z4, Z3, Z0
+	VBROADCASTSS (R9)(DX*1), Z4
+	VFMADD231PS  Z4, Z3, Z1
+	VBROADCASTSS (R9)(DX*2), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPS (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z3
+	VPMOVD2M Z3, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPS   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z4
+	VBROADCASTSS (R9), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (R9)(DX*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R9)(DX*2), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (R10), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPS (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z4
+	VPMOVD2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPS   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z6, Z5, Z0
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (R9)(DX*2), Z6
+	VFMADD231PS  Z6, Z5, Z2
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS (R10)(DX*1), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPS (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z5
+	VPMOVD2M Z5, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPS   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x1Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x1Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (R9)(DX*1), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R9)(DX*2), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R10)(DX*1), Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (R10)(DX*2), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPS (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	ADDQ   AX, CX
+	VADDPS (CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z5, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z6
+	VPMOVD2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPS   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	ADDQ     AX, CX
+	VADDPS   (CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z5, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*4), R8
+	LEAQ         (CX)(R10*4), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VBROADCASTSS (R8), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z2
+	VPMOVD2M Z2, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	VADDPS 64(CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z4
+	VPMOVD2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	VADDPS   64(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS (R9)(DX*1), Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS (R9)(DX*2), Z8
+	VFMADD231PS  Z8, Z6, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	VADDPS 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z6
+	VPMOVD2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	VADDPS   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSS (R9), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R9)(DX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R9)(DX*2), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	VADDPS 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z8
+	VPMOVD2M Z8, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	VADDPS   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(DX*2), Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSS (R10)(DX*1), Z12
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	VADDPS 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z10
+	VPMOVD2M Z10, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	VADDPS   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x2Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x2Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSS (R9), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (R9)(DX*1), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R9)(DX*2), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R10), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R10)(DX*1), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (R10)(DX*2), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPS (CX), Z2, Z2
+	VADDPS 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	ADDQ   AX, CX
+	VADDPS (CX), Z10, Z10
+	VADDPS 64(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z12
+	VPMOVD2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPS   (CX), Z2, Z2
+	VADDPS   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	ADDQ     AX, CX
+	VADDPS   (CX), Z10, Z10
+	VADDPS   64(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*4), R8
+	LEAQ         (CX)(R10*4), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS      128(R10), Z5
+	VBROADCASTSS (R8), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z2
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z3
+	VPMOVD2M Z3, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSS (R9)(DX*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z9, Z8, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	VADDPS 64(CX), Z4, Z4
+	VADDPS 128(CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z6
+	VPMOVD2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	VADDPS   64(CX), Z4, Z4
+	VADDPS   128(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z12, Z9, Z0
+	VFMADD231PS  Z12, Z10, Z1
+	VFMADD231PS  Z12, Z11, Z2
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z12, Z9, Z3
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS (R9)(DX*2), Z12
+	VFMADD231PS  Z12, Z9, Z6
+	VFMADD231PS  Z12, Z10, Z7
+	VFMADD231PS  Z12, Z11, Z8
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	VADDPS 64(CX), Z4, Z4
+	VADDPS 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	VADDPS 128(CX), Z8, Z8
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z9
+	VPMOVD2M Z9, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	VADDPS   64(CX), Z4, Z4
+	VADDPS   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	VADDPS   128(CX), Z8, Z8
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSS (R9), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS (R9)(DX*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS (R9)(DX*2), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS (R10), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	VADDPS 64(CX), Z4, Z4
+	VADDPS 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	VADDPS 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPS (CX), Z9, Z9
+	VADDPS 64(CX), Z10, Z10
+	VADDPS 128(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z12
+	VPMOVD2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	VADDPS   64(CX), Z4, Z4
+	VADDPS   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	VADDPS   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPS   (CX), Z9, Z9
+	VADDPS   64(CX), Z10, Z10
+	VADDPS   128(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	VBROADCASTSS (R9), Z18
+	VFMADD231PS  Z18, Z15, Z0
+	VFMADD231PS  Z18, Z16, Z1
+	VFMADD231PS  Z18, Z17, Z2
+	VBROADCASTSS (R9)(DX*1), Z18
+	VFMADD231PS  Z18, Z15, Z3
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSS (R9)(DX*2), Z18
+	VFMADD231PS  Z18, Z15, Z6
+	VFMADD231PS  Z18, Z16, Z7
+	VFMADD231PS  Z18, Z17, Z8
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z18, Z15, Z9
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSS (R10)(DX*1), Z18
+	VFMADD231PS  Z18, Z15, Z12
+	VFMADD231PS  Z18, Z16, Z13
+	VFMADD231PS  Z18, Z17, Z14
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	VADDPS 64(CX), Z4, Z4
+	VADDPS 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	VADDPS 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPS (CX), Z9, Z9
+	VADDPS 64(CX), Z10, Z10
+	VADDPS 128(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPS (CX), Z12, Z12
+	VADDPS 64(CX), Z13, Z13
+	VADDPS 128(CX), Z14, Z14
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z15
+	VPMOVD2M Z15, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	VADDPS   64(CX), Z4, Z4
+	VADDPS   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	VADDPS   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPS   (CX), Z9, Z9
+	VADDPS   64(CX), Z10, Z10
+	VADDPS   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPS   (CX), Z12, Z12
+	VADDPS   64(CX), Z13, Z13
+	VADDPS   128(CX), Z14, Z14
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x3Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x3Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z21, Z18, Z0
+	VFMADD231PS  Z21, Z19, Z1
+	VFMADD231PS  Z21, Z20, Z2
+	VBROADCASTSS (R9)(DX*1), Z21
+	VFMADD231PS  Z21, Z18, Z3
+	VFMADD231PS  Z21, Z19, Z4
+	VFMADD231PS  Z21, Z20, Z5
+	VBROADCASTSS (R9)(DX*2), Z21
+	VFMADD231PS  Z21, Z18, Z6
+	VFMADD231PS  Z21, Z19, Z7
+	VFMADD231PS  Z21, Z20, Z8
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z21, Z18, Z9
+	VFMADD231PS  Z21, Z19, Z10
+	VFMADD231PS  Z21, Z20, Z11
+	VBROADCASTSS (R10)(DX*1), Z21
+	VFMADD231PS  Z21, Z18, Z12
+	VFMADD231PS  Z21, Z19, Z13
+	VFMADD231PS  Z21, Z20, Z14
+	VBROADCASTSS (R10)(DX*2), Z21
+	VFMADD231PS  Z21, Z18, Z15
+	VFMADD231PS  Z21, Z19, Z16
+	VFMADD231PS  Z21, Z20, Z17
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPS (CX), Z3, Z3
+	VADDPS 64(CX), Z4, Z4
+	VADDPS 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPS (CX), Z6, Z6
+	VADDPS 64(CX), Z7, Z7
+	VADDPS 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPS (CX), Z9, Z9
+	VADDPS 64(CX), Z10, Z10
+	VADDPS 128(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPS (CX), Z12, Z12
+	VADDPS 64(CX), Z13, Z13
+	VADDPS 128(CX), Z14, Z14
+	ADDQ   AX, CX
+	VADDPS (CX), Z15, Z15
+	VADDPS 64(CX), Z16, Z16
+	VADDPS 128(CX), Z17, Z17
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z18
+	VPMOVD2M Z18, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPS   (CX), Z3, Z3
+	VADDPS   64(CX), Z4, Z4
+	VADDPS   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPS   (CX), Z6, Z6
+	VADDPS   64(CX), Z7, Z7
+	VADDPS   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPS   (CX), Z9, Z9
+	VADDPS   64(CX), Z10, Z10
+	VADDPS   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPS   (CX), Z12, Z12
+	VADDPS   64(CX), Z13, Z13
+	VADDPS   128(CX), Z14, Z14
+	ADDQ     AX, CX
+	VADDPS   (CX), Z15, Z15
+	VADDPS   64(CX), Z16, Z16
+	VADDPS   128(CX), Z17, Z17
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*4), R8
+	LEAQ         (CX)(R10*4), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS      192(R10), Z7
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z8, Z5, Z1
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z4
+	VPMOVD2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	VADDPS 128(CX), Z6, Z6
+	VADDPS 192(CX), Z7, Z7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z8
+	VPMOVD2M Z8, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	VADDPS   128(CX), Z6, Z6
+	VADDPS   192(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z16, Z12, Z0
+	VFMADD231PS  Z16, Z13, Z1
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSS (R9)(DX*1), Z16
+	VFMADD231PS  Z16, Z12, Z4
+	VFMADD231PS  Z16, Z13, Z5
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSS (R9)(DX*2), Z16
+	VFMADD231PS  Z16, Z12, Z8
+	VFMADD231PS  Z16, Z13, Z9
+	VFMADD231PS  Z16, Z14, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	VADDPS 128(CX), Z6, Z6
+	VADDPS 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	VADDPS 128(CX), Z10, Z10
+	VADDPS 192(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z12
+	VPMOVD2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	VADDPS   128(CX), Z6, Z6
+	VADDPS   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	VADDPS   128(CX), Z10, Z10
+	VADDPS   192(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (R9)(DX*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R9)(DX*2), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (R10), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	VADDPS 128(CX), Z6, Z6
+	VADDPS 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	VADDPS 128(CX), Z10, Z10
+	VADDPS 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPS (CX), Z12, Z12
+	VADDPS 64(CX), Z13, Z13
+	VADDPS 128(CX), Z14, Z14
+	VADDPS 192(CX), Z15, Z15
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z16
+	VPMOVD2M Z16, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	VADDPS   128(CX), Z6, Z6
+	VADDPS   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	VADDPS   128(CX), Z10, Z10
+	VADDPS   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPS   (CX), Z12, Z12
+	VADDPS   64(CX), Z13, Z13
+	VADDPS   128(CX), Z14, Z14
+	VADDPS   192(CX), Z15, Z15
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z20
+	VMOVUPS      64(R11), Z21
+	VMOVUPS      128(R11), Z22
+	VMOVUPS      192(R11), Z23
+	VBROADCASTSS (R9), Z24
+	VFMADD231PS  Z24, Z20, Z0
+	VFMADD231PS  Z24, Z21, Z1
+	VFMADD231PS  Z24, Z22, Z2
+	VFMADD231PS  Z24, Z23, Z3
+	VBROADCASTSS (R9)(DX*1), Z24
+	VFMADD231PS  Z24, Z20, Z4
+	VFMADD231PS  Z24, Z21, Z5
+	VFMADD231PS  Z24, Z22, Z6
+	VFMADD231PS  Z24, Z23, Z7
+	VBROADCASTSS (R9)(DX*2), Z24
+	VFMADD231PS  Z24, Z20, Z8
+	VFMADD231PS  Z24, Z21, Z9
+	VFMADD231PS  Z24, Z22, Z10
+	VFMADD231PS  Z24, Z23, Z11
+	VBROADCASTSS (R10), Z24
+	VFMADD231PS  Z24, Z20, Z12
+	VFMADD231PS  Z24, Z21, Z13
+	VFMADD231PS  Z24, Z22, Z14
+	VFMADD231PS  Z24, Z23, Z15
+	VBROADCASTSS (R10)(DX*1), Z24
+	VFMADD231PS  Z24, Z20, Z16
+	VFMADD231PS  Z24, Z21, Z17
+	VFMADD231PS  Z24, Z22, Z18
+	VFMADD231PS  Z24, Z23, Z19
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	VADDPS 128(CX), Z6, Z6
+	VADDPS 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	VADDPS 128(CX), Z10, Z10
+	VADDPS 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPS (CX), Z12, Z12
+	VADDPS 64(CX), Z13, Z13
+	VADDPS 128(CX), Z14, Z14
+	VADDPS 192(CX), Z15, Z15
+	ADDQ   AX, CX
+	VADDPS (CX), Z16, Z16
+	VADDPS 64(CX), Z17, Z17
+	VADDPS 128(CX), Z18, Z18
+	VADDPS 192(CX), Z19, Z19
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z20
+	VPMOVD2M Z20, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	VADDPS   128(CX), Z6, Z6
+	VADDPS   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	VADDPS   128(CX), Z10, Z10
+	VADDPS   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPS   (CX), Z12, Z12
+	VADDPS   64(CX), Z13, Z13
+	VADDPS   128(CX), Z14, Z14
+	VADDPS   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPS   (CX), Z16, Z16
+	VADDPS   64(CX), Z17, Z17
+	VADDPS   128(CX), Z18, Z18
+	VADDPS   192(CX), Z19, Z19
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x4Of32AVX512(c *float32, cStride int, a *float32, aRowStep int, b *float32, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x4Of32AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x02, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*4), R9
+	LEAQ         (CX)(R11*4), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (R9)(DX*1), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R9)(DX*2), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R10)(DX*1), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R10)(DX*2), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x10
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPS (CX), Z4, Z4
+	VADDPS 64(CX), Z5, Z5
+	VADDPS 128(CX), Z6, Z6
+	VADDPS 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPS (CX), Z8, Z8
+	VADDPS 64(CX), Z9, Z9
+	VADDPS 128(CX), Z10, Z10
+	VADDPS 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPS (CX), Z12, Z12
+	VADDPS 64(CX), Z13, Z13
+	VADDPS 128(CX), Z14, Z14
+	VADDPS 192(CX), Z15, Z15
+	ADDQ   AX, CX
+	VADDPS (CX), Z16, Z16
+	VADDPS 64(CX), Z17, Z17
+	VADDPS 128(CX), Z18, Z18
+	VADDPS 192(CX), Z19, Z19
+	ADDQ   AX, CX
+	VADDPS (CX), Z20, Z20
+	VADDPS 64(CX), Z21, Z21
+	VADDPS 128(CX), Z22, Z22
+	VADDPS 192(CX), Z23, Z23
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*4), Z24
+	VPMOVD2M Z24, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPS   (CX), Z0, Z0
+	VADDPS   64(CX), Z1, Z1
+	VADDPS   128(CX), Z2, Z2
+	VADDPS   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPS   (CX), Z4, Z4
+	VADDPS   64(CX), Z5, Z5
+	VADDPS   128(CX), Z6, Z6
+	VADDPS   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPS   (CX), Z8, Z8
+	VADDPS   64(CX), Z9, Z9
+	VADDPS   128(CX), Z10, Z10
+	VADDPS   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPS   (CX), Z12, Z12
+	VADDPS   64(CX), Z13, Z13
+	VADDPS   128(CX), Z14, Z14
+	VADDPS   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPS   (CX), Z16, Z16
+	VADDPS   64(CX), Z17, Z17
+	VADDPS   128(CX), Z18, Z18
+	VADDPS   192(CX), Z19, Z19
+	ADDQ     AX, CX
+	VADDPS   (CX), Z20, Z20
+	VADDPS   64(CX), Z21, Z21
+	VADDPS   128(CX), Z22, Z22
+	VADDPS   192(CX), Z23, Z23
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func nonZeros32AVX512(x *float32, stride int, rows int) (bits uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nonZeros32AVX512(SB), NOSPLIT, $0-32
+	MOVQ   x+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	SHLQ   $0x02, CX
+	XORL   DX, DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row0:
+	VORPS  (BX), Z1, Z1
+	VORPS  64(BX), Z2, Z2
+	ADDQ   CX, BX
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, SI
+	JLT    row0
+	VCMPPS $0x04, Z0, Z1, K1
+	KMOVW  K1, BX
+	SHLQ   $0x00, BX
+	ORQ    BX, DX
+	VCMPPS $0x04, Z0, Z2, K1
+	KMOVW  K1, BX
+	SHLQ   $0x10, BX
+	ORQ    BX, DX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   128(AX), AX
+	MOVQ   rows+16(FP), BX
+	XORL   SI, SI
+
+row32:
+	VORPS  (AX), Z1, Z1
+	VORPS  64(AX), Z2, Z2
+	ADDQ   CX, AX
+	ADDQ   $0x00000001, SI
+	CMPQ   SI, BX
+	JLT    row32
+	VCMPPS $0x04, Z0, Z1, K1
+	KMOVW  K1, AX
+	SHLQ   $0x20, AX
+	ORQ    AX, DX
+	VCMPPS $0x04, Z0, Z2, K1
+	KMOVW  K1, AX
+	SHLQ   $0x30, AX
+	ORQ    AX, DX
+	MOVQ   DX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -12006,56 +16570,6 @@ vectorTest:
 	VMOVUPD   Z2, K1, (AX)(SI*8)
 
 done:
-	VZEROUPPER
-	RET
-
-// func positives64AVX512(x []float64) (bits uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·positives64AVX512(SB), NOSPLIT, $0-32
-	MOVQ    x_base+0(FP), AX
-	XORL    CX, CX
-	VXORPS  Z0, Z0, Z0
-	VMOVUPS (AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x00, DX
-	ORQ     DX, CX
-	VMOVUPS 64(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x08, DX
-	ORQ     DX, CX
-	VMOVUPS 128(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x10, DX
-	ORQ     DX, CX
-	VMOVUPS 192(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x18, DX
-	ORQ     DX, CX
-	VMOVUPS 256(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x20, DX
-	ORQ     DX, CX
-	VMOVUPS 320(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x28, DX
-	ORQ     DX, CX
-	VMOVUPS 384(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, DX
-	SHLQ    $0x30, DX
-	ORQ     DX, CX
-	VMOVUPS 448(AX), Z1
-	VCMPPD  $0x16, Z0, Z1, K1
-	KMOVW   K1, AX
-	SHLQ    $0x38, AX
-	ORQ     AX, CX
-	MOVQ    CX, bits+24(FP)
 	VZEROUPPER
 	RET
 
@@ -12712,29 +17226,29 @@ col:
 // func tile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x1Of64AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z1
+	VMOVUPS      (BX), Z1
 	VBROADCASTSD (AX), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x03, AX
@@ -12775,30 +17289,30 @@ partialStore:
 // func tile2x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x1Of64AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z2
+	VMOVUPS      (BX), Z2
 	VBROADCASTSD (AX), Z3
 	VFMADD231PD  Z3, Z2, Z0
 	VBROADCASTSD (AX)(DX*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -12849,33 +17363,33 @@ partialStore:
 // func tile3x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x1Of64AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z3
+	VMOVUPS      (BX), Z3
 	VBROADCASTSD (AX), Z4
 	VFMADD231PD  Z4, Z3, Z0
 	VBROADCASTSD (AX)(DX*1), Z4
 	VFMADD231PD  Z4, Z3, Z1
 	VBROADCASTSD (AX)(DX*2), Z4
 	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -12934,25 +17448,25 @@ partialStore:
 // func tile4x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x1Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z4
+	VMOVUPS      (BX), Z4
 	VBROADCASTSD (AX), Z5
 	VFMADD231PD  Z5, Z4, Z0
 	VBROADCASTSD (AX)(DX*1), Z5
@@ -12961,9 +17475,9 @@ step:
 	VFMADD231PD  Z5, Z4, Z2
 	VBROADCASTSD (CX), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13030,26 +17544,26 @@ partialStore:
 // func tile5x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x1Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z5
+	VMOVUPS      (BX), Z5
 	VBROADCASTSD (AX), Z6
 	VFMADD231PD  Z6, Z5, Z0
 	VBROADCASTSD (AX)(DX*1), Z6
@@ -13060,9 +17574,9 @@ step:
 	VFMADD231PD  Z6, Z5, Z3
 	VBROADCASTSD (CX)(DX*1), Z6
 	VFMADD231PD  Z6, Z5, Z4
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13137,27 +17651,27 @@ partialStore:
 // func tile6x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x1Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
+	VMOVUPS      (BX), Z6
 	VBROADCASTSD (AX), Z7
 	VFMADD231PD  Z7, Z6, Z0
 	VBROADCASTSD (AX)(DX*1), Z7
@@ -13170,9 +17684,9 @@ step:
 	VFMADD231PD  Z7, Z6, Z4
 	VBROADCASTSD (CX)(DX*2), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13255,32 +17769,32 @@ partialStore:
 // func tile1x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x2Of64AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z2
-	VMOVUPS      64(SI), Z3
+	VMOVUPS      (BX), Z2
+	VMOVUPS      64(BX), Z3
 	VBROADCASTSD (AX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x03, AX
@@ -13325,35 +17839,35 @@ partialStore:
 // func tile2x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x2Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
 	VBROADCASTSD (AX), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
 	VBROADCASTSD (AX)(DX*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13412,28 +17926,28 @@ partialStore:
 // func tile3x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x2Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
 	VBROADCASTSD (AX), Z8
 	VFMADD231PD  Z8, Z6, Z0
 	VFMADD231PD  Z8, Z7, Z1
@@ -13443,9 +17957,9 @@ step:
 	VBROADCASTSD (AX)(DX*2), Z8
 	VFMADD231PD  Z8, Z6, Z4
 	VFMADD231PD  Z8, Z7, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13516,6 +18030,12 @@ partialStore:
 // func tile4x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x2Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -13524,22 +18044,16 @@ TEXT ·tile4x2Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
 	VBROADCASTSD (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VFMADD231PD  Z10, Z9, Z1
@@ -13552,9 +18066,9 @@ step:
 	VBROADCASTSD (CX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z10, Z9, Z7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13637,6 +18151,12 @@ partialStore:
 // func tile5x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x2Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -13647,22 +18167,16 @@ TEXT ·tile5x2Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z10
-	VMOVUPS      64(SI), Z11
+	VMOVUPS      (BX), Z10
+	VMOVUPS      64(BX), Z11
 	VBROADCASTSD (AX), Z12
 	VFMADD231PD  Z12, Z10, Z0
 	VFMADD231PD  Z12, Z11, Z1
@@ -13678,9 +18192,9 @@ step:
 	VBROADCASTSD (CX)(DX*1), Z12
 	VFMADD231PD  Z12, Z10, Z8
 	VFMADD231PD  Z12, Z11, Z9
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13775,6 +18289,12 @@ partialStore:
 // func tile6x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x2Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -13787,22 +18307,16 @@ TEXT ·tile6x2Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
 	VBROADCASTSD (AX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
@@ -13821,9 +18335,9 @@ step:
 	VBROADCASTSD (CX)(DX*2), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -13930,35 +18444,35 @@ partialStore:
 // func tile1x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x3Of64AVX512(SB), NOSPLIT, $0-73
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
 	MOVQ   a+16(FP), AX
 	MOVQ   aRowStep+24(FP), DX
 	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z3
-	VMOVUPS      64(SI), Z4
-	VMOVUPS      128(SI), Z5
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS      128(BX), Z5
 	VBROADCASTSD (AX), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x03, AX
@@ -14007,29 +18521,29 @@ partialStore:
 // func tile2x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x3Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS      128(SI), Z8
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS      128(BX), Z8
 	VBROADCASTSD (AX), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
@@ -14038,9 +18552,9 @@ step:
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14107,6 +18621,12 @@ partialStore:
 // func tile3x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x3Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14116,23 +18636,17 @@ TEXT ·tile3x3Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
 	VBROADCASTSD (AX), Z12
 	VFMADD231PD  Z12, Z9, Z0
 	VFMADD231PD  Z12, Z10, Z1
@@ -14145,9 +18659,9 @@ step:
 	VFMADD231PD  Z12, Z9, Z6
 	VFMADD231PD  Z12, Z10, Z7
 	VFMADD231PD  Z12, Z11, Z8
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14230,6 +18744,12 @@ partialStore:
 // func tile4x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x3Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14242,23 +18762,17 @@ TEXT ·tile4x3Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS      128(BX), Z14
 	VBROADCASTSD (AX), Z15
 	VFMADD231PD  Z15, Z12, Z0
 	VFMADD231PD  Z15, Z13, Z1
@@ -14275,9 +18789,9 @@ step:
 	VFMADD231PD  Z15, Z12, Z9
 	VFMADD231PD  Z15, Z13, Z10
 	VFMADD231PD  Z15, Z14, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14376,6 +18890,12 @@ partialStore:
 // func tile5x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x3Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14391,23 +18911,17 @@ TEXT ·tile5x3Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z12, Z12, Z12
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z15
-	VMOVUPS      64(SI), Z16
-	VMOVUPS      128(SI), Z17
+	VMOVUPS      (BX), Z15
+	VMOVUPS      64(BX), Z16
+	VMOVUPS      128(BX), Z17
 	VBROADCASTSD (AX), Z18
 	VFMADD231PD  Z18, Z15, Z0
 	VFMADD231PD  Z18, Z16, Z1
@@ -14428,9 +18942,9 @@ step:
 	VFMADD231PD  Z18, Z15, Z12
 	VFMADD231PD  Z18, Z16, Z13
 	VFMADD231PD  Z18, Z17, Z14
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14545,6 +19059,12 @@ partialStore:
 // func tile6x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x3Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14563,23 +19083,17 @@ TEXT ·tile6x3Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z15, Z15, Z15
 	VXORPS Z16, Z16, Z16
 	VXORPS Z17, Z17, Z17
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z18
-	VMOVUPS      64(SI), Z19
-	VMOVUPS      128(SI), Z20
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS      128(BX), Z20
 	VBROADCASTSD (AX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
@@ -14604,9 +19118,9 @@ step:
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14737,38 +19251,38 @@ partialStore:
 // func tile1x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile1x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
-	MOVQ   depth+56(FP), DX
+	MOVQ   aColStep+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   depth+56(FP), DI
 	XORL   R8, R8
 
 step:
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS      128(SI), Z6
-	VMOVUPS      192(SI), Z7
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
 	VBROADCASTSD (AX), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DX, AX
+	ADDQ         DX, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R8
-	CMPQ         R8, DX
+	CMPQ         R8, DI
 	JLT          step
 	MOVQ         cStride+8(FP), AX
 	SHLQ         $0x03, AX
@@ -14821,6 +19335,12 @@ partialStore:
 // func tile2x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile2x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14829,24 +19349,18 @@ TEXT ·tile2x4Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
 	VBROADCASTSD (AX), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
@@ -14857,9 +19371,9 @@ step:
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -14934,6 +19448,12 @@ partialStore:
 // func tile3x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile3x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -14946,24 +19466,18 @@ TEXT ·tile3x4Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
-	VMOVUPS      192(SI), Z15
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS      128(BX), Z14
+	VMOVUPS      192(BX), Z15
 	VBROADCASTSD (AX), Z16
 	VFMADD231PD  Z16, Z12, Z0
 	VFMADD231PD  Z16, Z13, Z1
@@ -14979,9 +19493,9 @@ step:
 	VFMADD231PD  Z16, Z13, Z9
 	VFMADD231PD  Z16, Z14, Z10
 	VFMADD231PD  Z16, Z15, Z11
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -15076,6 +19590,12 @@ partialStore:
 // func tile4x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile4x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -15092,24 +19612,18 @@ TEXT ·tile4x4Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z16
-	VMOVUPS      64(SI), Z17
-	VMOVUPS      128(SI), Z18
-	VMOVUPS      192(SI), Z19
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS      192(BX), Z19
 	VBROADCASTSD (AX), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
@@ -15130,9 +19644,9 @@ step:
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -15247,6 +19761,12 @@ partialStore:
 // func tile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile5x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -15267,24 +19787,18 @@ TEXT ·tile5x4Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z20
-	VMOVUPS      64(SI), Z21
-	VMOVUPS      128(SI), Z22
-	VMOVUPS      192(SI), Z23
+	VMOVUPS      (BX), Z20
+	VMOVUPS      64(BX), Z21
+	VMOVUPS      128(BX), Z22
+	VMOVUPS      192(BX), Z23
 	VBROADCASTSD (AX), Z24
 	VFMADD231PD  Z24, Z20, Z0
 	VFMADD231PD  Z24, Z21, Z1
@@ -15310,9 +19824,9 @@ step:
 	VFMADD231PD  Z24, Z21, Z17
 	VFMADD231PD  Z24, Z22, Z18
 	VFMADD231PD  Z24, Z23, Z19
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -15447,6 +19961,12 @@ partialStore:
 // func tile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, aColStep int, b *float64, bStride int, depth int, lanes int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tile6x4Of64AVX512(SB), NOSPLIT, $0-73
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+40(FP), BX
+	MOVQ   bStride+48(FP), SI
+	SHLQ   $0x03, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -15471,24 +19991,18 @@ TEXT ·tile6x4Of64AVX512(SB), NOSPLIT, $0-73
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   a+16(FP), AX
-	MOVQ   aRowStep+24(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   aColStep+32(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   b+40(FP), SI
-	MOVQ   bStride+48(FP), DI
-	SHLQ   $0x03, DI
 	LEAQ   (AX)(DX*2), CX
 	ADDQ   DX, CX
+	MOVQ   aColStep+32(FP), DI
+	SHLQ   $0x03, DI
 	MOVQ   depth+56(FP), R8
 	XORL   R9, R9
 
 step:
-	VMOVUPS      (SI), Z24
-	VMOVUPS      64(SI), Z25
-	VMOVUPS      128(SI), Z26
-	VMOVUPS      192(SI), Z27
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
 	VBROADCASTSD (AX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
@@ -15519,9 +20033,9 @@ step:
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
+	ADDQ         DI, AX
+	ADDQ         DI, CX
+	ADDQ         SI, BX
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, R8
 	JLT          step
@@ -15670,6 +20184,3162 @@ partialStore:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPD Z23, K1, 192(CX)
 	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*8), R8
+	LEAQ         (CX)(R10*8), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD (R8), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z1
+	VPMOVQ2M Z1, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z2
+	VBROADCASTSD (R9), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSD (R9)(DX*1), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPD (CX), Z1, Z1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z2
+	VPMOVQ2M Z2, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z3
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VBROADCASTSD (R9)(DX*1), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VBROADCASTSD (R9)(DX*2), Z4
+	VFMADD231PD  Z4, Z3, Z2
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPD (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z3
+	VPMOVQ2M Z3, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z4
+	VBROADCASTSD (R9), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (R9)(DX*1), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (R9)(DX*2), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (R10), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPD (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	VBROADCASTSD (R9)(DX*1), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (R9)(DX*2), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VBROADCASTSD (R10), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VBROADCASTSD (R10)(DX*1), Z6
+	VFMADD231PD  Z6, Z5, Z4
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPD (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z5
+	VPMOVQ2M Z5, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z4, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x1Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x1Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD (R9)(DX*1), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R9)(DX*2), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD (R10), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R10)(DX*1), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (R10)(DX*2), Z7
+	VFMADD231PD  Z7, Z6, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	ADDQ   AX, CX
+	VADDPD (CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	ADDQ   AX, CX
+	VADDPD (CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    AX, CX
+	VMOVUPS Z5, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	ADDQ     AX, CX
+	VADDPD   (CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	ADDQ     AX, CX
+	VADDPD   (CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z2, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z4, K1, (CX)
+	ADDQ    AX, CX
+	VMOVUPD Z5, K1, (CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*8), R8
+	LEAQ         (CX)(R10*8), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VBROADCASTSD (R8), Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z2
+	VPMOVQ2M Z2, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (R9)(DX*1), Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VFMADD231PD  Z6, Z5, Z3
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	VADDPD 64(CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VFMADD231PD  Z8, Z7, Z1
+	VBROADCASTSD (R9)(DX*1), Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	VBROADCASTSD (R9)(DX*2), Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VFMADD231PD  Z8, Z7, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	VADDPD 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSD (R9), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z1
+	VBROADCASTSD (R9)(DX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z3
+	VBROADCASTSD (R9)(DX*2), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z5
+	VBROADCASTSD (R10), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VFMADD231PD  Z10, Z9, Z7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	VADDPD 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z8
+	VPMOVQ2M Z8, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z12, Z10, Z0
+	VFMADD231PD  Z12, Z11, Z1
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z3
+	VBROADCASTSD (R9)(DX*2), Z12
+	VFMADD231PD  Z12, Z10, Z4
+	VFMADD231PD  Z12, Z11, Z5
+	VBROADCASTSD (R10), Z12
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	VBROADCASTSD (R10)(DX*1), Z12
+	VFMADD231PD  Z12, Z10, Z8
+	VFMADD231PD  Z12, Z11, Z9
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	VADDPD 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z10
+	VPMOVQ2M Z10, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPD Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x2Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x2Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSD (R9), Z14
+	VFMADD231PD  Z14, Z12, Z0
+	VFMADD231PD  Z14, Z13, Z1
+	VBROADCASTSD (R9)(DX*1), Z14
+	VFMADD231PD  Z14, Z12, Z2
+	VFMADD231PD  Z14, Z13, Z3
+	VBROADCASTSD (R9)(DX*2), Z14
+	VFMADD231PD  Z14, Z12, Z4
+	VFMADD231PD  Z14, Z13, Z5
+	VBROADCASTSD (R10), Z14
+	VFMADD231PD  Z14, Z12, Z6
+	VFMADD231PD  Z14, Z13, Z7
+	VBROADCASTSD (R10)(DX*1), Z14
+	VFMADD231PD  Z14, Z12, Z8
+	VFMADD231PD  Z14, Z13, Z9
+	VBROADCASTSD (R10)(DX*2), Z14
+	VFMADD231PD  Z14, Z12, Z10
+	VFMADD231PD  Z14, Z13, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	ADDQ   AX, CX
+	VADDPD (CX), Z2, Z2
+	VADDPD 64(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	ADDQ   AX, CX
+	VADDPD (CX), Z10, Z10
+	VADDPD 64(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	ADDQ     AX, CX
+	VADDPD   (CX), Z2, Z2
+	VADDPD   64(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	ADDQ     AX, CX
+	VADDPD   (CX), Z10, Z10
+	VADDPD   64(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPD Z9, K1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPD Z11, K1, 64(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*8), R8
+	LEAQ         (CX)(R10*8), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS      128(R10), Z5
+	VBROADCASTSD (R8), Z6
+	VFMADD231PD  Z6, Z3, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VFMADD231PD  Z6, Z5, Z2
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z3
+	VPMOVQ2M Z3, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z9, Z6, Z0
+	VFMADD231PD  Z9, Z7, Z1
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD (R9)(DX*1), Z9
+	VFMADD231PD  Z9, Z6, Z3
+	VFMADD231PD  Z9, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z5
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	VADDPD 64(CX), Z4, Z4
+	VADDPD 128(CX), Z5, Z5
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z6
+	VPMOVQ2M Z6, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z12, Z9, Z0
+	VFMADD231PD  Z12, Z10, Z1
+	VFMADD231PD  Z12, Z11, Z2
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z12, Z9, Z3
+	VFMADD231PD  Z12, Z10, Z4
+	VFMADD231PD  Z12, Z11, Z5
+	VBROADCASTSD (R9)(DX*2), Z12
+	VFMADD231PD  Z12, Z9, Z6
+	VFMADD231PD  Z12, Z10, Z7
+	VFMADD231PD  Z12, Z11, Z8
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	VADDPD 64(CX), Z4, Z4
+	VADDPD 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	VADDPD 128(CX), Z8, Z8
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z9
+	VPMOVQ2M Z9, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSD (R9), Z15
+	VFMADD231PD  Z15, Z12, Z0
+	VFMADD231PD  Z15, Z13, Z1
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD (R9)(DX*1), Z15
+	VFMADD231PD  Z15, Z12, Z3
+	VFMADD231PD  Z15, Z13, Z4
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD (R9)(DX*2), Z15
+	VFMADD231PD  Z15, Z12, Z6
+	VFMADD231PD  Z15, Z13, Z7
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD (R10), Z15
+	VFMADD231PD  Z15, Z12, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z15, Z14, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	VADDPD 64(CX), Z4, Z4
+	VADDPD 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	VADDPD 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPD (CX), Z9, Z9
+	VADDPD 64(CX), Z10, Z10
+	VADDPD 128(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	VBROADCASTSD (R9), Z18
+	VFMADD231PD  Z18, Z15, Z0
+	VFMADD231PD  Z18, Z16, Z1
+	VFMADD231PD  Z18, Z17, Z2
+	VBROADCASTSD (R9)(DX*1), Z18
+	VFMADD231PD  Z18, Z15, Z3
+	VFMADD231PD  Z18, Z16, Z4
+	VFMADD231PD  Z18, Z17, Z5
+	VBROADCASTSD (R9)(DX*2), Z18
+	VFMADD231PD  Z18, Z15, Z6
+	VFMADD231PD  Z18, Z16, Z7
+	VFMADD231PD  Z18, Z17, Z8
+	VBROADCASTSD (R10), Z18
+	VFMADD231PD  Z18, Z15, Z9
+	VFMADD231PD  Z18, Z16, Z10
+	VFMADD231PD  Z18, Z17, Z11
+	VBROADCASTSD (R10)(DX*1), Z18
+	VFMADD231PD  Z18, Z15, Z12
+	VFMADD231PD  Z18, Z16, Z13
+	VFMADD231PD  Z18, Z17, Z14
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	VADDPD 64(CX), Z4, Z4
+	VADDPD 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	VADDPD 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPD (CX), Z9, Z9
+	VADDPD 64(CX), Z10, Z10
+	VADDPD 128(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPD (CX), Z12, Z12
+	VADDPD 64(CX), Z13, Z13
+	VADDPD 128(CX), Z14, Z14
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z15
+	VPMOVQ2M Z15, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPD Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x3Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x3Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	VBROADCASTSD (R9), Z21
+	VFMADD231PD  Z21, Z18, Z0
+	VFMADD231PD  Z21, Z19, Z1
+	VFMADD231PD  Z21, Z20, Z2
+	VBROADCASTSD (R9)(DX*1), Z21
+	VFMADD231PD  Z21, Z18, Z3
+	VFMADD231PD  Z21, Z19, Z4
+	VFMADD231PD  Z21, Z20, Z5
+	VBROADCASTSD (R9)(DX*2), Z21
+	VFMADD231PD  Z21, Z18, Z6
+	VFMADD231PD  Z21, Z19, Z7
+	VFMADD231PD  Z21, Z20, Z8
+	VBROADCASTSD (R10), Z21
+	VFMADD231PD  Z21, Z18, Z9
+	VFMADD231PD  Z21, Z19, Z10
+	VFMADD231PD  Z21, Z20, Z11
+	VBROADCASTSD (R10)(DX*1), Z21
+	VFMADD231PD  Z21, Z18, Z12
+	VFMADD231PD  Z21, Z19, Z13
+	VFMADD231PD  Z21, Z20, Z14
+	VBROADCASTSD (R10)(DX*2), Z21
+	VFMADD231PD  Z21, Z18, Z15
+	VFMADD231PD  Z21, Z19, Z16
+	VFMADD231PD  Z21, Z20, Z17
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	ADDQ   AX, CX
+	VADDPD (CX), Z3, Z3
+	VADDPD 64(CX), Z4, Z4
+	VADDPD 128(CX), Z5, Z5
+	ADDQ   AX, CX
+	VADDPD (CX), Z6, Z6
+	VADDPD 64(CX), Z7, Z7
+	VADDPD 128(CX), Z8, Z8
+	ADDQ   AX, CX
+	VADDPD (CX), Z9, Z9
+	VADDPD 64(CX), Z10, Z10
+	VADDPD 128(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPD (CX), Z12, Z12
+	VADDPD 64(CX), Z13, Z13
+	VADDPD 128(CX), Z14, Z14
+	ADDQ   AX, CX
+	VADDPD (CX), Z15, Z15
+	VADDPD 64(CX), Z16, Z16
+	VADDPD 128(CX), Z17, Z17
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z18
+	VPMOVQ2M Z18, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	ADDQ     AX, CX
+	VADDPD   (CX), Z3, Z3
+	VADDPD   64(CX), Z4, Z4
+	VADDPD   128(CX), Z5, Z5
+	ADDQ     AX, CX
+	VADDPD   (CX), Z6, Z6
+	VADDPD   64(CX), Z7, Z7
+	VADDPD   128(CX), Z8, Z8
+	ADDQ     AX, CX
+	VADDPD   (CX), Z9, Z9
+	VADDPD   64(CX), Z10, Z10
+	VADDPD   128(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	ADDQ     AX, CX
+	VADDPD   (CX), Z15, Z15
+	VADDPD   64(CX), Z16, Z16
+	VADDPD   128(CX), Z17, Z17
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPD Z14, K1, 128(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPD Z17, K1, 128(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile1x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile1x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DX
+	MOVQ   picks_len+56(FP), DI
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DX), R10
+	ADDQ         $0x04, DX
+	LEAQ         (AX)(R10*8), R8
+	LEAQ         (CX)(R10*8), R9
+	IMULQ        SI, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS      192(R10), Z7
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	SUBQ         $0x00000001, DI
+
+stepTest:
+	CMPQ   DI, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z4
+	VPMOVQ2M Z4, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile2x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile2x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z12, Z8, Z0
+	VFMADD231PD  Z12, Z9, Z1
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z3
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z12, Z8, Z4
+	VFMADD231PD  Z12, Z9, Z5
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	VADDPD 128(CX), Z6, Z6
+	VADDPD 192(CX), Z7, Z7
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z8
+	VPMOVQ2M Z8, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile3x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile3x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSD (R9), Z16
+	VFMADD231PD  Z16, Z12, Z0
+	VFMADD231PD  Z16, Z13, Z1
+	VFMADD231PD  Z16, Z14, Z2
+	VFMADD231PD  Z16, Z15, Z3
+	VBROADCASTSD (R9)(DX*1), Z16
+	VFMADD231PD  Z16, Z12, Z4
+	VFMADD231PD  Z16, Z13, Z5
+	VFMADD231PD  Z16, Z14, Z6
+	VFMADD231PD  Z16, Z15, Z7
+	VBROADCASTSD (R9)(DX*2), Z16
+	VFMADD231PD  Z16, Z12, Z8
+	VFMADD231PD  Z16, Z13, Z9
+	VFMADD231PD  Z16, Z14, Z10
+	VFMADD231PD  Z16, Z15, Z11
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	VADDPD 128(CX), Z6, Z6
+	VADDPD 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	VADDPD 128(CX), Z10, Z10
+	VADDPD 192(CX), Z11, Z11
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z12
+	VPMOVQ2M Z12, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile4x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile4x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSD (R9), Z20
+	VFMADD231PD  Z20, Z16, Z0
+	VFMADD231PD  Z20, Z17, Z1
+	VFMADD231PD  Z20, Z18, Z2
+	VFMADD231PD  Z20, Z19, Z3
+	VBROADCASTSD (R9)(DX*1), Z20
+	VFMADD231PD  Z20, Z16, Z4
+	VFMADD231PD  Z20, Z17, Z5
+	VFMADD231PD  Z20, Z18, Z6
+	VFMADD231PD  Z20, Z19, Z7
+	VBROADCASTSD (R9)(DX*2), Z20
+	VFMADD231PD  Z20, Z16, Z8
+	VFMADD231PD  Z20, Z17, Z9
+	VFMADD231PD  Z20, Z18, Z10
+	VFMADD231PD  Z20, Z19, Z11
+	VBROADCASTSD (R10), Z20
+	VFMADD231PD  Z20, Z16, Z12
+	VFMADD231PD  Z20, Z17, Z13
+	VFMADD231PD  Z20, Z18, Z14
+	VFMADD231PD  Z20, Z19, Z15
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	VADDPD 128(CX), Z6, Z6
+	VADDPD 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	VADDPD 128(CX), Z10, Z10
+	VADDPD 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPD (CX), Z12, Z12
+	VADDPD 64(CX), Z13, Z13
+	VADDPD 128(CX), Z14, Z14
+	VADDPD 192(CX), Z15, Z15
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z16
+	VPMOVQ2M Z16, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile5x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile5x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z20
+	VMOVUPS      64(R11), Z21
+	VMOVUPS      128(R11), Z22
+	VMOVUPS      192(R11), Z23
+	VBROADCASTSD (R9), Z24
+	VFMADD231PD  Z24, Z20, Z0
+	VFMADD231PD  Z24, Z21, Z1
+	VFMADD231PD  Z24, Z22, Z2
+	VFMADD231PD  Z24, Z23, Z3
+	VBROADCASTSD (R9)(DX*1), Z24
+	VFMADD231PD  Z24, Z20, Z4
+	VFMADD231PD  Z24, Z21, Z5
+	VFMADD231PD  Z24, Z22, Z6
+	VFMADD231PD  Z24, Z23, Z7
+	VBROADCASTSD (R9)(DX*2), Z24
+	VFMADD231PD  Z24, Z20, Z8
+	VFMADD231PD  Z24, Z21, Z9
+	VFMADD231PD  Z24, Z22, Z10
+	VFMADD231PD  Z24, Z23, Z11
+	VBROADCASTSD (R10), Z24
+	VFMADD231PD  Z24, Z20, Z12
+	VFMADD231PD  Z24, Z21, Z13
+	VFMADD231PD  Z24, Z22, Z14
+	VFMADD231PD  Z24, Z23, Z15
+	VBROADCASTSD (R10)(DX*1), Z24
+	VFMADD231PD  Z24, Z20, Z16
+	VFMADD231PD  Z24, Z21, Z17
+	VFMADD231PD  Z24, Z22, Z18
+	VFMADD231PD  Z24, Z23, Z19
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	VADDPD 128(CX), Z6, Z6
+	VADDPD 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	VADDPD 128(CX), Z10, Z10
+	VADDPD 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPD (CX), Z12, Z12
+	VADDPD 64(CX), Z13, Z13
+	VADDPD 128(CX), Z14, Z14
+	VADDPD 192(CX), Z15, Z15
+	ADDQ   AX, CX
+	VADDPD (CX), Z16, Z16
+	VADDPD 64(CX), Z17, Z17
+	VADDPD 128(CX), Z18, Z18
+	VADDPD 192(CX), Z19, Z19
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z20
+	VPMOVQ2M Z20, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPD   (CX), Z16, Z16
+	VADDPD   64(CX), Z17, Z17
+	VADDPD   128(CX), Z18, Z18
+	VADDPD   192(CX), Z19, Z19
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPD Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func pickedTile6x4Of64AVX512(c *float64, cStride int, a *float64, aRowStep int, b *float64, bStride int, picks []int32, lanes int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pickedTile6x4Of64AVX512(SB), NOSPLIT, $0-81
+	MOVQ   a+16(FP), AX
+	MOVQ   aRowStep+24(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   b+32(FP), BX
+	MOVQ   bStride+40(FP), SI
+	SHLQ   $0x03, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	LEAQ   (AX)(DX*2), CX
+	ADDQ   DX, CX
+	MOVQ   picks_base+48(FP), DI
+	MOVQ   picks_len+56(FP), R8
+	JMP    stepTest
+
+step:
+	MOVLQSX      (DI), R11
+	ADDQ         $0x04, DI
+	LEAQ         (AX)(R11*8), R9
+	LEAQ         (CX)(R11*8), R10
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSD (R9), Z28
+	VFMADD231PD  Z28, Z24, Z0
+	VFMADD231PD  Z28, Z25, Z1
+	VFMADD231PD  Z28, Z26, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD (R9)(DX*1), Z28
+	VFMADD231PD  Z28, Z24, Z4
+	VFMADD231PD  Z28, Z25, Z5
+	VFMADD231PD  Z28, Z26, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD (R9)(DX*2), Z28
+	VFMADD231PD  Z28, Z24, Z8
+	VFMADD231PD  Z28, Z25, Z9
+	VFMADD231PD  Z28, Z26, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z28, Z24, Z12
+	VFMADD231PD  Z28, Z25, Z13
+	VFMADD231PD  Z28, Z26, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD (R10)(DX*1), Z28
+	VFMADD231PD  Z28, Z24, Z16
+	VFMADD231PD  Z28, Z25, Z17
+	VFMADD231PD  Z28, Z26, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD (R10)(DX*2), Z28
+	VFMADD231PD  Z28, Z24, Z20
+	VFMADD231PD  Z28, Z25, Z21
+	VFMADD231PD  Z28, Z26, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	SUBQ         $0x00000001, R8
+
+stepTest:
+	CMPQ   R8, $0x00000001
+	JGE    step
+	MOVQ   cStride+8(FP), AX
+	SHLQ   $0x03, AX
+	MOVQ   lanes+72(FP), CX
+	CMPQ   CX, $0x08
+	JLT    partial
+	CMPB   add+80(FP), $0x00
+	JE     wholeStore
+	MOVQ   c+0(FP), CX
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ   AX, CX
+	VADDPD (CX), Z4, Z4
+	VADDPD 64(CX), Z5, Z5
+	VADDPD 128(CX), Z6, Z6
+	VADDPD 192(CX), Z7, Z7
+	ADDQ   AX, CX
+	VADDPD (CX), Z8, Z8
+	VADDPD 64(CX), Z9, Z9
+	VADDPD 128(CX), Z10, Z10
+	VADDPD 192(CX), Z11, Z11
+	ADDQ   AX, CX
+	VADDPD (CX), Z12, Z12
+	VADDPD 64(CX), Z13, Z13
+	VADDPD 128(CX), Z14, Z14
+	VADDPD 192(CX), Z15, Z15
+	ADDQ   AX, CX
+	VADDPD (CX), Z16, Z16
+	VADDPD 64(CX), Z17, Z17
+	VADDPD 128(CX), Z18, Z18
+	VADDPD 192(CX), Z19, Z19
+	ADDQ   AX, CX
+	VADDPD (CX), Z20, Z20
+	VADDPD 64(CX), Z21, Z21
+	VADDPD 128(CX), Z22, Z22
+	VADDPD 192(CX), Z23, Z23
+	ADDQ   AX, CX
+
+wholeStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+partial:
+	LEAQ     prefixTable<>+64(SB), DX
+	NEGQ     CX
+	VMOVUPS  (DX)(CX*8), Z24
+	VPMOVQ2M Z24, K1
+	CMPB     add+80(FP), $0x00
+	JE       partialStore
+	MOVQ     c+0(FP), CX
+	VADDPD   (CX), Z0, Z0
+	VADDPD   64(CX), Z1, Z1
+	VADDPD   128(CX), Z2, Z2
+	VADDPD   192(CX), Z3, Z3
+	ADDQ     AX, CX
+	VADDPD   (CX), Z4, Z4
+	VADDPD   64(CX), Z5, Z5
+	VADDPD   128(CX), Z6, Z6
+	VADDPD   192(CX), Z7, Z7
+	ADDQ     AX, CX
+	VADDPD   (CX), Z8, Z8
+	VADDPD   64(CX), Z9, Z9
+	VADDPD   128(CX), Z10, Z10
+	VADDPD   192(CX), Z11, Z11
+	ADDQ     AX, CX
+	VADDPD   (CX), Z12, Z12
+	VADDPD   64(CX), Z13, Z13
+	VADDPD   128(CX), Z14, Z14
+	VADDPD   192(CX), Z15, Z15
+	ADDQ     AX, CX
+	VADDPD   (CX), Z16, Z16
+	VADDPD   64(CX), Z17, Z17
+	VADDPD   128(CX), Z18, Z18
+	VADDPD   192(CX), Z19, Z19
+	ADDQ     AX, CX
+	VADDPD   (CX), Z20, Z20
+	VADDPD   64(CX), Z21, Z21
+	VADDPD   128(CX), Z22, Z22
+	VADDPD   192(CX), Z23, Z23
+	ADDQ     AX, CX
+
+partialStore:
+	MOVQ    c+0(FP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPD Z7, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPD Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPD Z23, K1, 192(CX)
+	ADDQ    AX, CX
+	VZEROUPPER
+	RET
+
+// func nonZeros64AVX512(x *float64, stride int, rows int) (bits uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nonZeros64AVX512(SB), NOSPLIT, $0-32
+	MOVQ   x+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	SHLQ   $0x03, CX
+	XORL   DX, DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row0:
+	VORPS  (BX), Z1, Z1
+	VORPS  64(BX), Z2, Z2
+	ADDQ   CX, BX
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, SI
+	JLT    row0
+	VCMPPD $0x04, Z0, Z1, K1
+	KMOVW  K1, BX
+	SHLQ   $0x00, BX
+	ORQ    BX, DX
+	VCMPPD $0x04, Z0, Z2, K1
+	KMOVW  K1, BX
+	SHLQ   $0x08, BX
+	ORQ    BX, DX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   128(AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row16:
+	VORPS  (BX), Z1, Z1
+	VORPS  64(BX), Z2, Z2
+	ADDQ   CX, BX
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, SI
+	JLT    row16
+	VCMPPD $0x04, Z0, Z1, K1
+	KMOVW  K1, BX
+	SHLQ   $0x10, BX
+	ORQ    BX, DX
+	VCMPPD $0x04, Z0, Z2, K1
+	KMOVW  K1, BX
+	SHLQ   $0x18, BX
+	ORQ    BX, DX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   256(AX), BX
+	MOVQ   rows+16(FP), SI
+	XORL   DI, DI
+
+row32:
+	VORPS  (BX), Z1, Z1
+	VORPS  64(BX), Z2, Z2
+	ADDQ   CX, BX
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, SI
+	JLT    row32
+	VCMPPD $0x04, Z0, Z1, K1
+	KMOVW  K1, BX
+	SHLQ   $0x20, BX
+	ORQ    BX, DX
+	VCMPPD $0x04, Z0, Z2, K1
+	KMOVW  K1, BX
+	SHLQ   $0x28, BX
+	ORQ    BX, DX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   384(AX), AX
+	MOVQ   rows+16(FP), BX
+	XORL   SI, SI
+
+row48:
+	VORPS  (AX), Z1, Z1
+	VORPS  64(AX), Z2, Z2
+	ADDQ   CX, AX
+	ADDQ   $0x00000001, SI
+	CMPQ   SI, BX
+	JLT    row48
+	VCMPPD $0x04, Z0, Z1, K1
+	KMOVW  K1, AX
+	SHLQ   $0x30, AX
+	ORQ    AX, DX
+	VCMPPD $0x04, Z0, Z2, K1
+	KMOVW  K1, AX
+	SHLQ   $0x38, AX
+	ORQ    AX, DX
+	MOVQ   DX, bits+24(FP)
 	VZEROUPPER
 	RET
 

@@ -1,6 +1,8 @@
 package vec
 
 import (
+	"math/bits"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 )
@@ -30,6 +32,10 @@ func (m Matrix[T]) Block(top, bottom, left, right int) Matrix[T] {
 // Tiles is the set of kernels behind matrix products.
 type Tiles[T Real] struct {
 	product [][tileRows]tile[T] // By its width in vectors, then its height, both less one.
+	picked  [][tileRows]pickedTile[T]
+
+	// nonZeros has a bit for each of 64 columns, set unless the column is zero in all the rows.
+	nonZeros func(x *T, stride, rows int) uint64
 
 	// transpose turns a row of square blocks of src, each half a vector wide, into a column of dst.
 	transpose func(dst *T, dstStride int, src *T, srcStride, blocks int)
@@ -37,6 +43,9 @@ type Tiles[T Real] struct {
 
 // A tile sets, or with add adds to, a block of c, whose last vector has only that many lanes.
 type tile[T Real] func(c *T, cStride int, a *T, aRowStep, aColStep int, b *T, bStride, depth, lanes int, add bool)
+
+// A pickedTile is a tile that reads only some columns of a, and those rows of b.
+type pickedTile[T Real] func(c *T, cStride int, a *T, aRowStep int, b *T, bStride int, picks []int32, lanes int, add bool)
 
 // tileRows fills the registers: 6 rows of two YMM or four ZMM accumulators.
 const tileRows = 6
@@ -60,8 +69,7 @@ func (t Tiles[T]) Product(c, a, b Matrix[T], transposed, add bool) {
 	slab := (32 << 10) / (len(t.product) * Bytes)
 	for k := 0; k < b.Rows; k += slab {
 		for j := 0; j < c.Cols; j += len(t.product) * width {
-			vectors := min(len(t.product), Vectors[T](c.Cols-j))
-			lanes := min(width, c.Cols-j-(vectors-1)*width)
+			vectors, lanes := t.cover(c.Cols - j)
 			for i := 0; i < c.Rows; i += tileRows {
 				t.product[vectors-1][min(tileRows, c.Rows-i)-1](
 					&c.Data[i*c.Stride+j], c.Stride, &a.Data[i*rowStep+k*colStep], rowStep, colStep,
@@ -69,6 +77,64 @@ func (t Tiles[T]) Product(c, a, b Matrix[T], transposed, add bool) {
 			}
 		}
 	}
+}
+
+// cover returns the width of the first tile over that many columns, and the lanes of its last vector.
+func (t Tiles[T]) cover(cols int) (vectors, lanes int) {
+	vectors = min(len(t.product), Vectors[T](cols))
+	return vectors, min(Width[T](), cols-(vectors-1)*Width[T]())
+}
+
+// SparseProduct is Product for an a that is not transposed and has many zeros, as after ReLU.
+// It skips the columns that are zero throughout a tile. picks is scratch space for a row of a.
+func (t Tiles[T]) SparseProduct(c, a, b Matrix[T], add bool, picks []int32) {
+	if t.product == nil {
+		gonumProduct(c, a, b, false, add) // It skips zeros too.
+		return
+	}
+	for i := 0; i < c.Rows; i += tileRows {
+		rows := min(tileRows, c.Rows-i)
+		picks = t.NonZeroColumns(picks, a.Band(i, i+rows))
+		for j := 0; j < c.Cols; j += len(t.product) * Width[T]() {
+			vectors, lanes := t.cover(c.Cols - j)
+			t.picked[vectors-1][rows-1](&c.Data[i*c.Stride+j], c.Stride, &a.Data[i*a.Stride], a.Stride, &b.Data[j], b.Stride, picks, lanes, add)
+		}
+	}
+}
+
+// NonZeroColumns lists those of m in the memory of list, which must have room for all.
+func (t Tiles[T]) NonZeroColumns(list []int32, m Matrix[T]) []int32 {
+	list, n := list[:m.Cols], 0
+	for j := 0; j < m.Cols; j += 64 {
+		cols := min(m.Cols-j, 64)
+		var word uint64
+		if t.nonZeros != nil {
+			word = t.nonZeros(&m.Data[j], m.Stride, m.Rows) & (1<<cols - 1)
+		} else {
+			word = nonZeros(m.Block(0, m.Rows, j, j+cols))
+		}
+		n += setBits(list[n:], word, j)
+	}
+	return list[:n]
+}
+
+func nonZeros[T Real](m Matrix[T]) (word uint64) {
+	for i := range m.Rows {
+		for j, x := range m.Row(i) {
+			if x != 0 {
+				word |= 1 << j
+			}
+		}
+	}
+	return word
+}
+
+//go:noinline
+func setBits(list []int32, word uint64, first int) (n int) {
+	for ; word != 0; word, n = word&(word-1), n+1 {
+		list[n] = int32(first + bits.TrailingZeros64(word))
+	}
+	return n
 }
 
 func gonumProduct[T Real](c, a, b Matrix[T], transposed, add bool) {

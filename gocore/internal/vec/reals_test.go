@@ -60,13 +60,6 @@ func checkFlat[T Real](t *testing.T, path Path, random *rand.Rand) {
 		expect(t, "greatest", []T{greatest}, []T{max(slices.Max(dst), 0)})
 	}, func(_, x, y T) T { return x / max(y, Tiny[T]()) })
 	expectNear(t, "dot", []T{kernels.Dot(x, y)}, []T{dot(x, y)})
-	x[n/2] = 0
-	for k, bits := 0, kernels.Positives(x); k < n; k++ {
-		if (bits>>k&1 == 1) != (x[k] > 0) {
-			t.Fatalf("bit %d of %b is wrong for %v", k, bits, x[k])
-		}
-	}
-
 	value, gradient, mean, square := normal[T](random, n), slices.Clone(x), slices.Clone(y), make([]T, n)
 	multiply(square, y, y, 1)
 	want := whole(value)
@@ -171,6 +164,20 @@ func checkProduct[T Real](t *testing.T, path Path, random *rand.Rand) {
 	kernels, transposed, add := TileKernels[T](path), random.IntN(2) == 0, random.IntN(2) == 0
 	rows, cols, depth := 1+random.IntN(18), 1+random.IntN(70), []int{1, 2, 9, 17, 40, 520}[random.IntN(6)*random.IntN(6)/5]
 	a, b, c, aT := matrix(rows, depth), matrix(depth, cols), matrix(rows, cols), matrix(depth, rows)
+	var live []int32
+	for j := range depth {
+		kept := random.IntN(2 * rows) // One row has a value there, or none, or all.
+		for i := 0; j%3 > 0 && i < rows; i++ {
+			if i != kept {
+				a.Row(i)[j] *= 0
+			}
+		}
+		if j%3 == 0 || kept < rows {
+			live = append(live, int32(j))
+		}
+	}
+	picks := make([]int32, depth)
+	expect(t, "columns", kernels.NonZeroColumns(picks, a), live)
 	want := whole(c.Data)
 	for i := range rows {
 		if !add {
@@ -184,7 +191,11 @@ func checkProduct[T Real](t *testing.T, path Path, random *rand.Rand) {
 		kernels.Transpose(aT, a)
 		a = aT
 	}
-	kernels.Product(c, a, b, transposed, add)
+	if !transposed && random.IntN(2) == 0 {
+		kernels.SparseProduct(c, a, b, add, picks)
+	} else {
+		kernels.Product(c, a, b, transposed, add)
+	}
 	expectNear(t, "product", c.Data, want)
 }
 

@@ -13,16 +13,20 @@ var native = map[Path][]any{
 		Clock[int32, int32]{straddle32AVX2, addInside32To32AVX2, displace32AVX2},
 		Clock[int64, int32]{straddle32AVX2, addInside32To64AVX2, displace32AVX2},
 		Grid{valueRange64AVX2, round64AVX2},
-		Flat[float32]{multiply32AVX2, scale32AVX2, addProducts32AVX2, addCapped32AVX2, mix32AVX2, divide32AVX2, exp32AVX2, dot32AVX2, rectify32AVX2, positives32AVX2, adam32AVX2},
+		Flat[float32]{multiply32AVX2, scale32AVX2, addProducts32AVX2, addCapped32AVX2, mix32AVX2, divide32AVX2, exp32AVX2, dot32AVX2, rectify32AVX2, adam32AVX2},
 		Lines[float32]{rowDots32AVX2, colDots32AVX2, pickedRowDots32AVX2, pickedColDots32AVX2, sumRows32AVX2, rowMaxima32AVX2, subtractColMaxima32AVX2, subtractByRow32AVX2},
 		Tiles[float32]{[][tileRows]tile[float32]{
 			{tile1x1Of32AVX2, tile2x1Of32AVX2, tile3x1Of32AVX2, tile4x1Of32AVX2, tile5x1Of32AVX2, tile6x1Of32AVX2},
-		}, transpose32AVX2},
-		Flat[float64]{multiply64AVX2, scale64AVX2, addProducts64AVX2, addCapped64AVX2, mix64AVX2, divide64AVX2, exp64AVX2, dot64AVX2, rectify64AVX2, positives64AVX2, adam64AVX2},
+		}, [][tileRows]pickedTile[float32]{
+			{pickedTile1x1Of32AVX2, pickedTile2x1Of32AVX2, pickedTile3x1Of32AVX2, pickedTile4x1Of32AVX2, pickedTile5x1Of32AVX2, pickedTile6x1Of32AVX2},
+		}, nonZeros32AVX2, transpose32AVX2},
+		Flat[float64]{multiply64AVX2, scale64AVX2, addProducts64AVX2, addCapped64AVX2, mix64AVX2, divide64AVX2, exp64AVX2, dot64AVX2, rectify64AVX2, adam64AVX2},
 		Lines[float64]{rowDots64AVX2, colDots64AVX2, pickedRowDots64AVX2, pickedColDots64AVX2, sumRows64AVX2, rowMaxima64AVX2, subtractColMaxima64AVX2, subtractByRow64AVX2},
 		Tiles[float64]{[][tileRows]tile[float64]{
 			{tile1x1Of64AVX2, tile2x1Of64AVX2, tile3x1Of64AVX2, tile4x1Of64AVX2, tile5x1Of64AVX2, tile6x1Of64AVX2},
-		}, transpose64AVX2},
+		}, [][tileRows]pickedTile[float64]{
+			{pickedTile1x1Of64AVX2, pickedTile2x1Of64AVX2, pickedTile3x1Of64AVX2, pickedTile4x1Of64AVX2, pickedTile5x1Of64AVX2, pickedTile6x1Of64AVX2},
+		}, nonZeros64AVX2, transpose64AVX2},
 		Gaps{addAbsolute64AVX2, addSquared64AVX2},
 	},
 	AVX512: {
@@ -35,22 +39,32 @@ var native = map[Path][]any{
 		Clock[int32, int32]{straddle32AVX512, addInside32To32AVX512, displace32AVX512},
 		Clock[int64, int32]{straddle32AVX512, addInside32To64AVX512, displace32AVX512},
 		Grid{valueRange64AVX512, round64AVX512},
-		Flat[float32]{multiply32AVX512, scale32AVX512, addProducts32AVX512, addCapped32AVX512, mix32AVX512, divide32AVX512, exp32AVX512, dot32AVX512, rectify32AVX512, positives32AVX512, adam32AVX512},
+		Flat[float32]{multiply32AVX512, scale32AVX512, addProducts32AVX512, addCapped32AVX512, mix32AVX512, divide32AVX512, exp32AVX512, dot32AVX512, rectify32AVX512, adam32AVX512},
 		Lines[float32]{rowDots32AVX512, colDots32AVX512, pickedRowDots32AVX512, pickedColDots32AVX512, sumRows32AVX512, rowMaxima32AVX512, subtractColMaxima32AVX512, subtractByRow32AVX512},
 		Tiles[float32]{[][tileRows]tile[float32]{
 			{tile1x1Of32AVX512, tile2x1Of32AVX512, tile3x1Of32AVX512, tile4x1Of32AVX512, tile5x1Of32AVX512, tile6x1Of32AVX512},
 			{tile1x2Of32AVX512, tile2x2Of32AVX512, tile3x2Of32AVX512, tile4x2Of32AVX512, tile5x2Of32AVX512, tile6x2Of32AVX512},
 			{tile1x3Of32AVX512, tile2x3Of32AVX512, tile3x3Of32AVX512, tile4x3Of32AVX512, tile5x3Of32AVX512, tile6x3Of32AVX512},
 			{tile1x4Of32AVX512, tile2x4Of32AVX512, tile3x4Of32AVX512, tile4x4Of32AVX512, tile5x4Of32AVX512, tile6x4Of32AVX512},
-		}, transpose32AVX512},
-		Flat[float64]{multiply64AVX512, scale64AVX512, addProducts64AVX512, addCapped64AVX512, mix64AVX512, divide64AVX512, exp64AVX512, dot64AVX512, rectify64AVX512, positives64AVX512, adam64AVX512},
+		}, [][tileRows]pickedTile[float32]{
+			{pickedTile1x1Of32AVX512, pickedTile2x1Of32AVX512, pickedTile3x1Of32AVX512, pickedTile4x1Of32AVX512, pickedTile5x1Of32AVX512, pickedTile6x1Of32AVX512},
+			{pickedTile1x2Of32AVX512, pickedTile2x2Of32AVX512, pickedTile3x2Of32AVX512, pickedTile4x2Of32AVX512, pickedTile5x2Of32AVX512, pickedTile6x2Of32AVX512},
+			{pickedTile1x3Of32AVX512, pickedTile2x3Of32AVX512, pickedTile3x3Of32AVX512, pickedTile4x3Of32AVX512, pickedTile5x3Of32AVX512, pickedTile6x3Of32AVX512},
+			{pickedTile1x4Of32AVX512, pickedTile2x4Of32AVX512, pickedTile3x4Of32AVX512, pickedTile4x4Of32AVX512, pickedTile5x4Of32AVX512, pickedTile6x4Of32AVX512},
+		}, nonZeros32AVX512, transpose32AVX512},
+		Flat[float64]{multiply64AVX512, scale64AVX512, addProducts64AVX512, addCapped64AVX512, mix64AVX512, divide64AVX512, exp64AVX512, dot64AVX512, rectify64AVX512, adam64AVX512},
 		Lines[float64]{rowDots64AVX512, colDots64AVX512, pickedRowDots64AVX512, pickedColDots64AVX512, sumRows64AVX512, rowMaxima64AVX512, subtractColMaxima64AVX512, subtractByRow64AVX512},
 		Tiles[float64]{[][tileRows]tile[float64]{
 			{tile1x1Of64AVX512, tile2x1Of64AVX512, tile3x1Of64AVX512, tile4x1Of64AVX512, tile5x1Of64AVX512, tile6x1Of64AVX512},
 			{tile1x2Of64AVX512, tile2x2Of64AVX512, tile3x2Of64AVX512, tile4x2Of64AVX512, tile5x2Of64AVX512, tile6x2Of64AVX512},
 			{tile1x3Of64AVX512, tile2x3Of64AVX512, tile3x3Of64AVX512, tile4x3Of64AVX512, tile5x3Of64AVX512, tile6x3Of64AVX512},
 			{tile1x4Of64AVX512, tile2x4Of64AVX512, tile3x4Of64AVX512, tile4x4Of64AVX512, tile5x4Of64AVX512, tile6x4Of64AVX512},
-		}, transpose64AVX512},
+		}, [][tileRows]pickedTile[float64]{
+			{pickedTile1x1Of64AVX512, pickedTile2x1Of64AVX512, pickedTile3x1Of64AVX512, pickedTile4x1Of64AVX512, pickedTile5x1Of64AVX512, pickedTile6x1Of64AVX512},
+			{pickedTile1x2Of64AVX512, pickedTile2x2Of64AVX512, pickedTile3x2Of64AVX512, pickedTile4x2Of64AVX512, pickedTile5x2Of64AVX512, pickedTile6x2Of64AVX512},
+			{pickedTile1x3Of64AVX512, pickedTile2x3Of64AVX512, pickedTile3x3Of64AVX512, pickedTile4x3Of64AVX512, pickedTile5x3Of64AVX512, pickedTile6x3Of64AVX512},
+			{pickedTile1x4Of64AVX512, pickedTile2x4Of64AVX512, pickedTile3x4Of64AVX512, pickedTile4x4Of64AVX512, pickedTile5x4Of64AVX512, pickedTile6x4Of64AVX512},
+		}, nonZeros64AVX512, transpose64AVX512},
 		Gaps{addAbsolute64AVX512, addSquared64AVX512},
 	},
 }

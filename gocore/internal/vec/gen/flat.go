@@ -155,27 +155,6 @@ func rectify(m reals) string {
 	return name
 }
 
-func positives(m reals) string {
-	name := m.kernel("positives", "func(x []$T) (bits uint64)")
-	x, bits, zero := base("x"), zeroed(), m.zero()
-	for lane := 0; lane < 64; lane += m.width() {
-		lanes := m.load(Mem{Base: x, Disp: lane * m.laneBytes})
-		for i, selected := range m.selectAbove(lanes, zero) {
-			part := GP64()
-			if m.avx512 {
-				KMOVW(selected, part.As32())
-			} else {
-				sized(m, nil, VMOVMSKPS, VMOVMSKPD)(selected, part.As32())
-			}
-			SHLQ(U8(lane+i*m.width()/2), part)
-			ORQ(part, bits)
-		}
-	}
-	Store(bits, Return("bits"))
-	m.ret()
-	return name
-}
-
 func adam(m reals) string {
 	const beta1, beta2 = 0.9, 0.999
 	name := m.kernel("adam", "func(value, gradient, mean, square []$T, scale, decay, rate, epsilon $T)")

@@ -51,9 +51,9 @@ func emit(lanes func(bytes int) machine, list func(set string, kernels ...string
 	list("Grid", valueRange(doubles), round(doubles))
 	singles := reals{lanes(4)}
 	for _, m := range []reals{singles, doubles} {
-		list("Flat["+m.laneType()+"]", multiply(m), scale(m), addProducts(m), addCapped(m), mix(m), divide(m), exp(m), dot(m), rectify(m), positives(m), adam(m))
+		list("Flat["+m.laneType()+"]", multiply(m), scale(m), addProducts(m), addCapped(m), mix(m), divide(m), exp(m), dot(m), rectify(m), adam(m))
 		list("Lines["+m.laneType()+"]", rowDots(m), colDots(m), pickedRowDots(m), pickedColDots(m), sumRows(m), rowMaxima(m), subtractColMaxima(m), subtractByRow(m))
-		list("Tiles["+m.laneType()+"]", productTiles(m), transpose(m))
+		list("Tiles["+m.laneType()+"]", productTiles(m, "tile", denseTile), productTiles(m, "pickedTile", pickedTile), nonZeros(m), transpose(m))
 	}
 	list("Gaps", addGaps(doubles, false), addGaps(doubles, true))
 }

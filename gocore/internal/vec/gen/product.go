@@ -12,7 +12,7 @@ import (
 const tileRows = 6
 
 // productTiles emits a kernel for every shape of tile that fits in the registers.
-func productTiles(m reals) string {
+func productTiles(m reals, kind string, emit func(m reals, rows, vectors int) string) string {
 	widest := 1
 	if m.avx512 {
 		widest = 4
@@ -21,60 +21,98 @@ func productTiles(m reals) string {
 	for vectors := 1; vectors <= widest; vectors++ {
 		var names []string
 		for rows := 1; rows <= tileRows; rows++ {
-			names = append(names, productTile(m, rows, vectors))
+			names = append(names, emit(m, rows, vectors))
 		}
 		fmt.Fprintf(&table, "\t\t\t{%s},\n", strings.Join(names, ", "))
 	}
-	return fmt.Sprintf("[][tileRows]tile[%s]{\n%s\t\t}", m.laneType(), &table)
+	return fmt.Sprintf("[][tileRows]%s[%s]{\n%s\t\t}", kind, m.laneType(), &table)
 }
 
-func productTile(m reals, rows, vectors int) string {
+func denseTile(m reals, rows, vectors int) string {
 	name := m.kernel(fmt.Sprintf("tile%dx%dOf", rows, vectors),
 		"func(c *$T, cStride int, a *$T, aRowStep, aColStep int, b *$T, bStride, depth, lanes int, add bool)")
-	bytes := func(name string) Register {
-		r := word(name)
-		SHLQ(m.laneShift(), r)
-		return r
-	}
-	sums := make([][]vector, rows)
-	for r := range sums {
-		for range vectors {
-			sums[r] = append(sums[r], m.zero())
-		}
-	}
-
-	// Two pointers and one step reach six rows of a.
-	a, rowStep, colStep, b, bStride := []Register{word("a"), GP64()}, bytes("aRowStep"), bytes("aColStep"), word("b"), bytes("bStride")
-	LEAQ(Mem{Base: a[0], Index: rowStep, Scale: 2}, a[1])
-	ADDQ(rowStep, a[1])
+	t, colStep := newTile(m, rows, vectors), m.inBytes("aColStep")
 	repeat("step", word("depth"), 1, func(GPVirtual) {
-		var bRow []vector
-		for v := range vectors {
-			bRow = append(bRow, m.load(Mem{Base: b, Disp: v * vectorBytes}))
-		}
-		for r := range rows {
-			cell := Mem{Base: a[r/3]}
-			if r%3 > 0 {
-				cell.Index, cell.Scale = rowStep, uint8(r%3)
-			}
-			factor := m.broadcast(cell)
-			for v, sum := range sums[r] {
-				m.addProduct(sum, bRow[v], factor)
-			}
-		}
-		ADDQ(colStep, a[0])
-		ADDQ(colStep, a[1])
-		ADDQ(bStride, b)
+		t.step(t.a, t.b)
+		ADDQ(colStep, t.a[0])
+		ADDQ(colStep, t.a[1])
+		ADDQ(t.bStride, t.b)
 	})
+	t.finish()
+	return name
+}
 
+func pickedTile(m reals, rows, vectors int) string {
+	name := m.kernel(fmt.Sprintf("pickedTile%dx%dOf", rows, vectors),
+		"func(c *$T, cStride int, a *$T, aRowStep int, b *$T, bStride int, picks []int32, lanes int, add bool)")
+	t, picks := newTile(m, rows, vectors), base("picks")
+	consume("step", length("picks"), 1, func() {
+		a, b := [2]Register{GP64(), GP64()}, GP64()
+		MOVLQSX(Mem{Base: picks}, b)
+		ADDQ(U8(4), picks)
+		LEAQ(m.lane(t.a[0], b), a[0])
+		LEAQ(m.lane(t.a[1], b), a[1])
+		IMULQ(t.bStride, b)
+		ADDQ(t.b, b)
+		t.step(a, b)
+	})
+	t.finish()
+	return name
+}
+
+func (m reals) inBytes(lanes string) Register {
+	r := word(lanes)
+	SHLQ(m.laneShift(), r)
+	return r
+}
+
+// A tile is a block of a product, summed in registers.
+type tile struct {
+	reals
+	sums                [][]vector
+	a                   [2]Register // With rowStep, two pointers reach six rows.
+	rowStep, b, bStride Register
+}
+
+func newTile(m reals, rows, vectors int) tile {
+	t := tile{m, make([][]vector, rows), [2]Register{word("a"), GP64()}, m.inBytes("aRowStep"), word("b"), m.inBytes("bStride")}
+	for r := range t.sums {
+		for range vectors {
+			t.sums[r] = append(t.sums[r], m.zero())
+		}
+	}
+	LEAQ(Mem{Base: t.a[0], Index: t.rowStep, Scale: 2}, t.a[1])
+	ADDQ(t.rowStep, t.a[1])
+	return t
+}
+
+// step adds the outer product of a column of a and a row of b.
+func (t tile) step(a [2]Register, b Register) {
+	var bRow []vector
+	for v := range t.sums[0] {
+		bRow = append(bRow, t.load(Mem{Base: b, Disp: v * vectorBytes}))
+	}
+	for r, sums := range t.sums {
+		cell := Mem{Base: a[r/3]}
+		if r%3 > 0 {
+			cell.Index, cell.Scale = t.rowStep, uint8(r%3)
+		}
+		factor := t.broadcast(cell)
+		for v, sum := range sums {
+			t.addProduct(sum, bRow[v], factor)
+		}
+	}
+}
+
+func (t tile) finish() {
+	m, sums := t.reals, t.sums
 	// Masked moves are slow on some CPUs, so whole tiles go without.
-	cStride, lanes := bytes("cStride"), word("lanes")
+	cStride, lanes := m.inBytes("cStride"), word("lanes")
 	CMPQ(lanes, U8(m.width()))
 	JLT(LabelRef("partial"))
 	storeTile(m, "whole", sums, cStride, nil)
 	Label("partial")
 	storeTile(m, "partial", sums, cStride, m.selectFirst(lanes))
-	return name
 }
 
 // storeTile writes the sums to c, with only the selected lanes of the last vector of a row, and returns.
@@ -100,6 +138,38 @@ func storeTile(m reals, name string, sums [][]vector, stride Register, last mask
 		}
 	})
 	m.ret()
+}
+
+// nonZeros takes the bits of all rows together, which make a zero only if each is one.
+func nonZeros(m reals) string {
+	const notEqual = U8(4)
+	name := m.kernel("nonZeros", "func(x *$T, stride, rows int) (bits uint64)")
+	x, stride, bits, zero := word("x"), m.inBytes("stride"), zeroed(), m.zero()
+	for first := 0; first < 64; first += 2 * m.width() {
+		merged, row := []vector{m.zero(), m.zero()}, GP64()
+		LEAQ(Mem{Base: x, Disp: first * m.laneBytes}, row)
+		repeat(fmt.Sprint("row", first), word("rows"), 1, func(GPVirtual) {
+			for v, all := range merged {
+				m.apply(VORPS, all, all, m.at(Mem{Base: row, Disp: v * vectorBytes}))
+			}
+			ADDQ(stride, row)
+		})
+		for v, all := range merged {
+			for i, selected := range m.compare(notEqual, all, zero) {
+				part := GP64()
+				if m.avx512 {
+					KMOVW(selected, part.As32())
+				} else {
+					sized(m, nil, VMOVMSKPS, VMOVMSKPD)(selected, part.As32())
+				}
+				SHLQ(U8(first+v*m.width()+i*m.width()/2), part)
+				ORQ(part, bits)
+			}
+		}
+	}
+	Store(bits, Return("bits"))
+	m.ret()
+	return name
 }
 
 // transpose works on square blocks one YMM register wide, on either path.

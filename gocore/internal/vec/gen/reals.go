@@ -36,22 +36,22 @@ func (m reals) horner(dst, x, y vector) vector {
 	return m.apply(sized(m, nil, VFMADD213PS, VFMADD213PD), dst, x, y)
 }
 
-// selectAbove selects the lanes in which key is above the limit, or NaN.
-func (m reals) selectAbove(key, limit vector) mask {
-	const notLessOrEqual = U8(0x16)
+// compare selects the lanes in which a predicate of VCMPPS holds.
+func (m reals) compare(predicate U8, x, y vector) mask {
 	return mask(m.each(func(i int) Op {
-		var above Op = YMM()
+		var holds Op = YMM()
 		if m.avx512 {
-			above = K()
+			holds = K()
 		}
-		sized(m, nil, VCMPPS, VCMPPD)(notLessOrEqual, limit[i], key[i], above)
-		return above
+		sized(m, nil, VCMPPS, VCMPPD)(predicate, y[i], x[i], holds)
+		return holds
 	}))
 }
 
 // keepAbove clears the lanes of x in which key is at most the limit. NaN stays.
 func (m reals) keepAbove(x, key, limit vector) vector {
-	above := m.selectAbove(key, limit)
+	const notLessOrEqual = U8(0x16)
+	above := m.compare(notLessOrEqual, key, limit)
 	if !m.avx512 {
 		return m.and(x, x, vector(above))
 	}
