@@ -53,23 +53,13 @@ func EMDMany(job int64, workers int, problems, out int64) bool {
 	})
 }
 
-// Fresh memory takes as long as a few iterations do, so solvers of modest size are kept.
-var smoothSolvers = sync.Pool{New: func() any { return ot.NewEntropic() }}
-
-const mostPooledCells = 1 << 21
-
 // Sinkhorn fills an array of zeros with the plan, the iterations, the marginal
 // error and the cost. The last parameters are the fields of [ot.Smoothing].
 func Sinkhorn(job int64, workers int, a, b, costs, out int64, reg float64, iterations int, tolerance float64) bool {
 	return start(job, workers, func(ctx context.Context, _ work.Pool) (blob, error) {
 		p, values := problem(a, b, costs), view[float64](out)
 		smoothing := ot.Smoothing{Reg: reg, Iterations: iterations, Tolerance: tolerance}
-		solver := smoothSolvers.Get().(*ot.Entropic)
-		if len(p.Cost) <= mostPooledCells {
-			defer smoothSolvers.Put(solver)
-			defer solver.Forget()
-		}
-		report, err := solver.Solve(ctx, p, smoothing, values[:len(p.Cost)])
+		report, err := ot.SolveSmoothed(ctx, p, smoothing, values[:len(p.Cost)])
 		copy(values[len(p.Cost):], []float64{float64(report.Iterations), report.MarginalError, report.Cost})
 		return nil, err
 	})

@@ -26,7 +26,7 @@ func Match(ctx context.Context, graphs *Graphs, ground Ground, smoothing *ot.Smo
 	}
 	m := Matching{Plan: make([]float64, len(problem.Cost)), Cost: problem.Cost}
 	if smoothing != nil {
-		_, err = ot.NewEntropic().Solve(ctx, problem, *smoothing, m.Plan)
+		_, err = ot.SolveSmoothed(ctx, problem, *smoothing, m.Plan)
 		return m, err
 	}
 	emd := ot.NewEMD()

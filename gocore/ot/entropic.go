@@ -63,7 +63,12 @@ func (e *Entropic) Solve(ctx context.Context, problem Problem, smoothing Smoothi
 	if err := e.load(ctx, problem); err != nil {
 		return report, err
 	}
-	least, greatest := e.grid.Range(e.cost)
+	least, greatest := e.grid.Range(problem.Cost)
+	if math.IsNaN(least) {
+		return report, problem.nonFiniteCost()
+	} else if len(e.rowIndex)*len(e.colIndex) < len(problem.Cost) {
+		least, greatest = e.grid.Range(e.cost)
+	}
 	if smoothing.Tolerance > 0 && greatest/steepRange-least/steepRange > smoothing.Reg {
 		err = e.startFromExact(ctx, smoothing.Reg)
 	} else {
@@ -90,9 +95,6 @@ func (e *Entropic) load(ctx context.Context, p Problem) error {
 	totalA, totalB, err := p.totals()
 	if err != nil {
 		return err
-	}
-	if least, _ := e.grid.Range(p.Cost); math.IsNaN(least) {
-		return p.nonFiniteCost()
 	}
 	e.problem, e.mass = p, totalA
 	e.rowIndex, e.colIndex = weighty(e.rowIndex, p.A, totalA, p.Rows), weighty(e.colIndex, p.B, totalB, p.Cols)

@@ -3,6 +3,7 @@ package ot
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"graphmover/gocore/work"
 )
@@ -21,13 +22,26 @@ func Exact() Method { return Method{func() Solver { return NewEMD().Solve }, EMD
 
 // Smoothed is the method of [Entropic].
 func Smoothed(smoothing Smoothing) Method {
-	return Method{Bytes: EntropicBytes, NewSolver: func() Solver {
-		entropic := NewEntropic()
-		return func(ctx context.Context, problem Problem) (float64, error) {
-			report, err := entropic.Solve(ctx, problem, smoothing, nil)
-			return report.Cost, err
-		}
-	}}
+	solve := func(ctx context.Context, problem Problem) (float64, error) {
+		report, err := SolveSmoothed(ctx, problem, smoothing, nil)
+		return report.Cost, err
+	}
+	return Method{func() Solver { return solve }, EntropicBytes}
+}
+
+// Fresh memory takes as long as a few iterations do, so solvers of modest size are kept.
+var entropics = sync.Pool{New: func() any { return NewEntropic() }}
+
+const mostPooledCells = 1 << 21
+
+// SolveSmoothed is [Entropic.Solve] with any solver that is free.
+func SolveSmoothed(ctx context.Context, problem Problem, smoothing Smoothing, plan []float64) (Report, error) {
+	e := entropics.Get().(*Entropic)
+	if len(problem.Cost) <= mostPooledCells {
+		defer entropics.Put(e)
+		defer e.Forget()
+	}
+	return e.Solve(ctx, problem, smoothing, plan)
 }
 
 // SolveMany sets costs[k] to the cost of problems[k].

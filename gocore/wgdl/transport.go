@@ -18,6 +18,7 @@ type group[T nn.Real] struct {
 	firstBundle int
 
 	queries nn.Matrix[T] // (q, 1, |q|²); see anchors.
+	live    []int32      // The columns of (q, 1) that are not all zero. ReLU leaves about half.
 	// By bundle from firstBundle on: the squared distances, and then the derivatives of the transport costs.
 	// Without training they all share their memory.
 	blocks []nn.Matrix[T]
@@ -35,7 +36,7 @@ func (d *dictionary[T]) transport(p *nn.Pass[T], points nn.Matrix[T], clouds []n
 		dQueries, dCols := make([]nn.Matrix[T], len(groups)), make([]nn.Matrix[T], len(groups))
 		factors := p.Matrix(len(groups), d.anchors.span)
 		for k, g := range groups {
-			dQueries[k], dCols[k] = p.Matrix(g.queries.Rows, d.dimensions), p.Matrix(d.dimensions+1, len(g.blocks)*d.anchors.span)
+			dQueries[k], dCols[k] = p.Matrix(g.queries.Rows, d.dimensions), p.Matrix(len(g.live), len(g.blocks)*d.anchors.span)
 		}
 		p.Each(len(groups), func(_ context.Context, k int) error {
 			d.differentiate(&groups[k], dOut, factors.Row(k), dQueries[k], dCols[k])
@@ -44,8 +45,8 @@ func (d *dictionary[T]) transport(p *nn.Pass[T], points nn.Matrix[T], clouds []n
 
 		dPoints := p.Zeros(points.Rows, points.Cols)
 		for k, g := range groups {
-			for i := range dCols[k].Rows {
-				p.Mix(d.anchors.dCols.Row(i)[g.firstBundle*d.anchors.span:], dCols[k].Row(i), 1, 1)
+			for i, col := range g.live {
+				p.Mix(d.anchors.dCols.Row(int(col))[g.firstBundle*d.anchors.span:], dCols[k].Row(i), 1, 1)
 			}
 			for c, start := range g.starts[:len(g.starts)-1] {
 				for i, point := range clouds[g.first+c].Points {
@@ -81,6 +82,7 @@ func (d *dictionary[T]) makeGroups(p *nn.Pass[T], points nn.Matrix[T], clouds []
 				g.weights[g.starts[c]+i] = term.Weight / T(cloud.Nodes)
 			}
 		}
+		g.live = d.tiles.NonZeroColumns(make([]int32, d.dimensions+1), g.queries.Block(0, rows, 0, d.dimensions+1))
 		groups = append(groups, g)
 	}
 	return groups
@@ -99,9 +101,10 @@ func (d *dictionary[T]) solve(ctx context.Context, g *group[T], c int, out []T, 
 	copy(s.U, s.A) // The paper starts from 1 for each node.
 	copy(s.B, a.weights)
 
+	picks := make([]int32, g.queries.Cols)
 	for k, block := range g.blocks {
 		costs, bundle := block.Band(top, bottom), g.firstBundle+k
-		d.tiles.Product(costs, g.queries.Band(top, bottom), a.cols.Block(0, a.cols.Rows, bundle*a.span, (bundle+1)*a.span), false, false)
+		d.tiles.SparseProduct(costs, g.queries.Band(top, bottom), a.cols.Block(0, a.cols.Rows, bundle*a.span, (bundle+1)*a.span), false, picks)
 		if err := s.Run(ctx, costs.Data, T(d.Lambda), d.Iterations, training); err != nil {
 			return err
 		}
@@ -113,10 +116,16 @@ func (d *dictionary[T]) solve(ctx context.Context, g *group[T], c int, out []T, 
 	return nil
 }
 
-// differentiate writes the loss's gradients for a group's points and for the anchors' columns.
+// differentiate writes the loss's gradients for a group's points and for the live rows of the anchors' cols.
 func (d *dictionary[T]) differentiate(g *group[T], dOut nn.Matrix[T], factors []T, dQueries, dCols nn.Matrix[T]) {
 	a, lanes := &d.anchors, vec.Quarter[T]()
-	dNorms := make([]T, g.queries.Rows)
+	dNorms, liveQueries := make([]T, g.queries.Rows), vec.Dense(g.queries.Rows, len(g.live), make([]T, g.queries.Rows*len(g.live)))
+	for i := range g.queries.Rows {
+		from, to := g.queries.Row(i), liveQueries.Row(i)
+		for k, col := range g.live {
+			to[k] = from[col]
+		}
+	}
 	for k, derivatives := range g.blocks {
 		bundle := g.firstBundle + k
 		for c := range len(g.starts) - 1 {
@@ -132,7 +141,7 @@ func (d *dictionary[T]) differentiate(g *group[T], dOut nn.Matrix[T], factors []
 			}
 		}
 		d.tiles.Product(dQueries, derivatives, a.rows.Block(bundle*a.span, (bundle+1)*a.span, 0, d.dimensions), false, k > 0)
-		d.tiles.Product(dCols.Block(0, dCols.Rows, k*a.span, (k+1)*a.span), g.queries, derivatives, true, false)
+		d.tiles.Product(dCols.Block(0, dCols.Rows, k*a.span, (k+1)*a.span), liveQueries, derivatives, true, false)
 	}
 	for i, dNorm := range dNorms {
 		d.flat.Mix(dQueries.Row(i), g.queries.Row(i), 1, 2*dNorm)
