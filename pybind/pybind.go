@@ -60,7 +60,12 @@ func GoVersion() string { return runtime.Version() }
 // Cores returns the number of cores that the process may use.
 func Cores() int { return work.Pool{}.Size() }
 
-// CheckMemory fails if the process cannot have that many more bytes.
-func CheckMemory(bytes float64, purpose string) (bool, error) {
-	return guard(func() error { return work.CheckMemory(bytes, purpose) })
+// CheckMemory returns how many of the workers can each have that many more bytes, and fails if none can.
+func CheckMemory(workers int, bytes float64, purpose string) (int, error) {
+	pool := work.Pool{Workers: workers}
+	_, err := guard(func() (err error) {
+		pool, err = pool.Within(bytes, purpose)
+		return err
+	})
+	return pool.Size(), err
 }

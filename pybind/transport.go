@@ -15,6 +15,11 @@ func problem(a, b, costs int64) ot.Problem {
 	}
 }
 
+// requireBesidePlan counts the plan too, since the system does not until it is written.
+func requireBesidePlan(method ot.Method, p ot.Problem) {
+	work.RequireMemory(method.Bytes(p.Rows, p.Cols)+8*float64(len(p.Cost)), "the transport problem and its plan")
+}
+
 // solveInto fills an array of zeros with the plan, u, v and the cost, in that order.
 func solveInto(ctx context.Context, emd *ot.EMD, p ot.Problem, out []float64) (err error) {
 	if out[len(out)-1], err = emd.Solve(ctx, p); err != nil {
@@ -29,7 +34,9 @@ func solveInto(ctx context.Context, emd *ot.EMD, p ot.Problem, out []float64) (e
 // EMD solves one problem into out; see solveInto. The weights a and b may be 0.
 func EMD(job int64, workers int, a, b, costs, out int64) bool {
 	return start(job, workers, func(ctx context.Context, _ work.Pool) (blob, error) {
-		return nil, solveInto(ctx, ot.NewEMD(), problem(a, b, costs), view[float64](out))
+		p := problem(a, b, costs)
+		requireBesidePlan(ot.Exact(), p)
+		return nil, solveInto(ctx, ot.NewEMD(), p, view[float64](out))
 	})
 }
 
@@ -59,6 +66,7 @@ func Sinkhorn(job int64, workers int, a, b, costs, out int64, reg float64, itera
 	return start(job, workers, func(ctx context.Context, _ work.Pool) (blob, error) {
 		p, values := problem(a, b, costs), view[float64](out)
 		smoothing := ot.Smoothing{Reg: reg, Iterations: iterations, Tolerance: tolerance}
+		requireBesidePlan(ot.Smoothed(smoothing), p)
 		report, err := ot.SolveSmoothed(ctx, p, smoothing, values[:len(p.Cost)])
 		copy(values[len(p.Cost):], []float64{float64(report.Iterations), report.MarginalError, report.Cost})
 		return nil, err

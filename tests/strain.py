@@ -243,6 +243,36 @@ def soak_forks(rounds, rng):
     assert [thread.result() for thread in busy] == [None, None]
 
 
+def fill_memory(rounds, rng):
+    """Grow each job until it is refused. In a container with little memory, none may be killed."""
+
+    def many(n):
+        return rng.choices(GRAPHS, k=n)
+
+    def giants(n):
+        features = np.arange(n) % 7
+        return [gm.Graph([(0, 1)], np.arange(n) % k, features=features) for k in (2, 3)]
+
+    quick = gm.WLSubtree(1)
+    for job in (
+        lambda n: quick.kernel(many(2 * n), dtype=np.float32),
+        lambda n: gm.WWLS(4, gamma=1).fit(many(100 * n)),
+        lambda n: gm.NearestGraphs().fit(many(n)).radius_neighbors_graph(radius=1e9),
+        lambda n: gm.WWLS().match(*giants(n)),
+        lambda n: gm.RandomWalk(use_labels=True).kernel(giants(n)),
+        lambda n: gm.ot.emd(None, None, np.ones((n, n))),
+        lambda n: gm.ot.sinkhorn(None, None, np.ones((n, n)), 1),
+        lambda n: gm.WGDLClassifier(epochs=1).fit(giants(n // 4), [0, 1]),
+        lambda n: gm.Nystroem(quick, n).fit(many(n)),
+        lambda n: gm.evaluate(quick, many(n), np.arange(n) % 2, {}, 1, folds=2),
+    ):
+        try:
+            for k in range(rounds):
+                job(int(1000 * rng.uniform(1, 1.2) * 1.2**k))
+        except MemoryError as refusal:
+            print(refusal)
+
+
 def main(name, rounds, seed=0):
     faulthandler.enable()
     with tempfile.TemporaryDirectory() as folder:

@@ -110,3 +110,20 @@ def test_limits_hold_under_a_cap_on_memory_and_time(tmp_path):
                 call()
         assert gm.WWLS().distances(small).shape == (9, 9)
     """)
+
+
+@linux_only
+def test_a_copy_that_would_not_fit_is_refused_before_the_work():
+    run_script("""
+        import resource, pytest
+        many, y = [chain("C")] * 9000, [0, 1] * 4500
+        gm.evaluate(gm.WWLS(1), many[:40], y[:40], repeats=1, n_jobs=1)
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, resource.RLIM_INFINITY))
+        with pytest.raises(MemoryError, match="9,000 by 9,000 matrix: that takes 972 MB"):
+            gm.WWLS(n_jobs=1).distances(many, dtype=np.float32)
+        with pytest.raises(MemoryError, match="a fold's part"):
+            gm.evaluate(gm.WWLS(1, n_jobs=1), many[:6000], y[:6000])
+        with pytest.raises(MemoryError, match="and its plan"):
+            gm.ot.sinkhorn(None, None, np.ones((4400, 4400)), 1)
+    """)

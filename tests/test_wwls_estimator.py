@@ -129,5 +129,5 @@ def test_bad_input():
         gm.WWLS().fit([])
     with pytest.raises(NotFittedError):
         gm.WWLS().transform([labelled])
-    with pytest.raises(MemoryError, match="a 600,000 by 600,000 matrix needs 2880"):
+    with pytest.raises(MemoryError, match="a 600,000 by 600,000 matrix: that takes 2880"):
         gm.WWLS().distances([gm.Graph([])] * 600_000)

@@ -22,6 +22,7 @@ func Matrix(ctx context.Context, pool work.Pool, source Source, out []float64) e
 	if len(out) != len(source.Rows)*len(source.Cols) {
 		return fmt.Errorf("%d values cannot hold a %d by %d matrix", len(out), len(source.Rows), len(source.Cols))
 	}
+	pool.Unwritten = 8 * float64(len(out))
 	m := matrix{source, source.Rows.firstItems(), source.Cols.firstItems(), out}
 	if err := m.compareClasses(ctx, pool); err != nil {
 		return err

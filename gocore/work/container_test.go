@@ -17,6 +17,9 @@ func TestAContainersLimitCountsItsOtherProcessesButNotItsCache(t *testing.T) {
 	if err := CheckMemory(1.5e8, "a test"); err != nil {
 		t.Error(err)
 	}
+	if pool, err := (Pool{Workers: 8, Unwritten: 6e7}).Within(5e7, "a test"); err != nil || pool.Size() != 2 {
+		t.Errorf("got %d threads and the error %v, want 2", pool.Size(), err)
+	}
 	if err := CheckMemory(2.5e8, "a test"); !errors.Is(err, ErrMemory) {
 		t.Errorf("got %v, want a refusal", err)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
 
@@ -43,12 +45,25 @@ func (p Pool) Within(bytes float64, purpose string) (Pool, error) {
 		return p, nil
 	}
 	unchecked.Store(0)
-	free := max(freeBytes()-uncheckedBytes, 0)
+	headroom := func() float64 { return max(freeBytes()-uncheckedBytes-p.Unwritten, 0) }
+	free := headroom()
+	if bytes > free && bytes < free+mappedBytes() { // Earlier jobs' garbage may be all that is in the way.
+		runtime.GC() // Pooled scratch space survives one collection.
+		debug.FreeOSMemory()
+		free = headroom()
+	}
 	if bytes > free {
-		return p, fmt.Errorf("%w: %s needs %.2f GB, and %.2f GB is free", ErrMemory, purpose, bytes/1e9, free/1e9)
+		return p, fmt.Errorf("%w for %s: that takes %s more, and %s is free", ErrMemory, purpose, spell(bytes), spell(free))
 	}
 	p.Workers = int(min(float64(p.Size()), free/bytes))
 	return p, nil
+}
+
+func spell(bytes float64) string {
+	if bytes < 1e9 {
+		return fmt.Sprintf("%.0f MB", math.Ceil(bytes/1e6))
+	}
+	return fmt.Sprintf("%.1f GB", bytes/1e9)
 }
 
 // freeBytes is the least headroom under the machine's memory, a container's
@@ -78,8 +93,12 @@ func freeBytes() float64 {
 }
 
 // HeapBytes returns what Go has allocated, whether or not it has written to it.
-func HeapBytes() float64 {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(heap)
-	return float64(heap[0].Value.Uint64())
+func HeapBytes() float64 { return metric("/memory/classes/heap/objects:bytes") }
+
+func mappedBytes() float64 { return metric("/memory/classes/total:bytes") }
+
+func metric(name string) float64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return float64(sample[0].Value.Uint64())
 }

@@ -20,6 +20,9 @@ var ErrInternal = errors.New("internal error in graphmover")
 type Pool struct {
 	Workers  int
 	Progress *Progress
+
+	// Unwritten is the bytes of an output that is allocated, but which the system still counts as free.
+	Unwritten float64
 }
 
 // Size returns the number of threads that the pool uses at most.

@@ -97,7 +97,15 @@ def count_workers(n_jobs: int | None) -> int:
     return min(n_jobs, cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
 
 
-def new_matrix(rows: int, cols: int) -> NDArray[np.float64]:
-    """Allocate a result, or refuse now what the system would kill the process for later."""
-    call("CheckMemory", 8.0 * rows * cols, f"a {rows:,} by {cols:,} matrix")
+def require_memory(size: float, purpose: str, workers: int = 1) -> int:
+    """Return how many workers can each have that many bytes.
+
+    If none can, refuse now what the system would kill the process for later.
+    """
+    return int(call("CheckMemory", workers, float(size), purpose))
+
+
+def new_matrix(rows: int, cols: int, bytes_a_cell: int = 8) -> NDArray[np.float64]:
+    """Allocate a result. More than 8 bytes leave room for copies of it."""
+    require_memory(bytes_a_cell * rows * cols, f"a {rows:,} by {cols:,} matrix")
     return np.empty((rows, cols))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._checks import check_integer, check_positive, real_array
 from ._extension import call
-from ._jobs import Runner
+from ._jobs import Runner, require_memory
 
 __all__ = ["EMDResult", "SinkhornResult", "emd", "emd_many", "sinkhorn", "sinkhorn_many"]
 
@@ -227,7 +227,7 @@ def _smoothing(
 
 
 def _new_plan(M: NDArray[np.float64], size: int) -> NDArray[np.float64]:
-    call("CheckMemory", 8.0 * size, f"a {M.shape[0]:,} by {M.shape[1]:,} plan")
+    require_memory(8.0 * size, f"a {M.shape[0]:,} by {M.shape[1]:,} plan")
     return np.zeros(size)
 
 

@@ -13,7 +13,7 @@ from sklearn.gaussian_process.kernels import GenericKernelMixin, Kernel
 from sklearn.utils.validation import check_is_fitted
 
 from ._estimator import GraphEstimator
-from ._extension import call
+from ._jobs import new_matrix, require_memory
 from .convert import graph_list
 from .graph import Graph
 from .measures._embedded import Matrix
@@ -23,10 +23,14 @@ from .measures.transport import TransportMeasure
 
 def spectrum(measure: Measure, graphs: list[Graph]) -> tuple[Matrix, Matrix]:
     """Fit a measure, and decompose its kernel matrix. Eigenvalues lost in rounding become 0."""
-    call("CheckMemory", 40.0 * len(graphs) ** 2, "decomposing the kernel matrix")
+    require_memory(40.0 * len(graphs) ** 2, "decomposing the kernel matrix")
     values, vectors = linalg.eigh(measure.fit_transform(graphs), overwrite_a=True, driver="evd")
     values[np.abs(values) <= values[-1] * len(values) * np.finfo(float).eps] = 0
     return values, vectors
+
+
+def _product(a: Matrix, b: Matrix) -> Matrix:
+    return np.matmul(a, b, out=new_matrix(len(a), b.shape[1]))
 
 
 class PositiveKernel(TransformerMixin, GraphEstimator):
@@ -55,19 +59,21 @@ class PositiveKernel(TransformerMixin, GraphEstimator):
 
     def transform(self, X: Iterable[Any]) -> Matrix:
         """Return the kernel between X and the fitted graphs."""
-        return np.asarray(self.features(X) * np.sqrt(self.eigenvalues_) @ self.eigenvectors_.T)
+        vectors = self.features(X)
+        vectors *= np.sqrt(self.eigenvalues_)
+        return _product(vectors, self.eigenvectors_.T)
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> Matrix:
         """Return ``fit(X).transform(X)``, comparing each pair once."""
         roots = self.fit(X).eigenvectors_ * np.sqrt(self.eigenvalues_)
-        return np.asarray(roots @ roots.T)
+        return _product(roots, roots.T)
 
     def features(self, X: Iterable[Any]) -> Matrix:
         """Return a vector for each graph, whose inner products are the kernel between any two."""
         check_is_fitted(self)
-        return np.asarray(
-            self.measure_.transform(X) @ self.eigenvectors_ / np.sqrt(self.eigenvalues_)
-        )
+        vectors = _product(self.measure_.transform(X), self.eigenvectors_)
+        vectors /= np.sqrt(self.eigenvalues_)
+        return vectors
 
 
 class GaussianProcessKernel(GenericKernelMixin, Kernel):
@@ -92,8 +98,10 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):
         rows, cols = graph_list("X", X), graph_list("Y", X if Y is None else Y)
         (vectors, residuals), (others, _) = self._describe(rows), self._describe(cols)
         numbers = {graph: k for k, graph in enumerate(rows)}
-        same = np.equal.outer([numbers[g] for g in rows], [numbers.get(g, -1) for g in cols])
-        kernel = vectors @ others.T + same * residuals[:, None]
+        kernel = _product(vectors, others.T)
+        places = np.array([numbers.get(graph, -1) for graph in cols])
+        for row, graph, residual in zip(kernel, rows, residuals, strict=True):
+            row[places == numbers[graph]] += residual
         return (kernel, np.empty((*kernel.shape, 0))) if eval_gradient else kernel
 
     def diag(self, X: Iterable[Any]) -> Matrix:

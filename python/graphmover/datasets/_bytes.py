@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import IO
 
-from .._extension import call
+from .._jobs import require_memory
 
 MAX_FILE_BYTES = 4 << 30
 _BYTES_TO_READ_A_BYTE = 24  # Text in several forms, float64 cells and Python objects.
@@ -18,7 +18,7 @@ def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise ValueError(f"{name} holds over {MAX_FILE_BYTES >> 30} GB; split it")
     purpose = f"reading {name}".encode(errors="replace").decode()
-    call("CheckMemory", float(size * _BYTES_TO_READ_A_BYTE), purpose)
+    require_memory(float(size * _BYTES_TO_READ_A_BYTE), purpose)
 
 
 def read_bytes(path: Path) -> bytes:

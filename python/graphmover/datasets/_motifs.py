@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._checks import check_integer
-from .._extension import call
+from .._jobs import require_memory
 from ..convert import Options, Parts, assemble
 from ..graph import MAX_NODES, Graph
 from .dataset import Dataset
@@ -52,7 +52,7 @@ def make_motif_graphs(
     n_graphs, random = check_integer("n_graphs", n_graphs, 0), check_random_state(random_state)
     least = check_integer("backbone[0]", backbone[0], 1)
     most = check_integer("backbone[1]", backbone[1], least, MAX_NODES - len(_MOTIF_LABELS))
-    call("CheckMemory", n_graphs * (_BYTES_A_GRAPH + 10.0 * (least + most)), "making the graphs")
+    require_memory(n_graphs * (_BYTES_A_GRAPH + 10.0 * (least + most)), "making the graphs")
     target, graphs = random.permutation(n_graphs) % len(_MOTIFS), []
     step = max(_ATOMS_AT_ONCE // most, 1)
     for start in range(0, n_graphs, step):

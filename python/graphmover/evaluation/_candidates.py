@@ -12,10 +12,13 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC
 
 from .._checks import check_positive
+from .._jobs import require_memory
 from ..graph import Graph
 from ..measures._embedded import Matrix
 from ..measures._measure import Measure
 from ..measures.transport import TransportMeasure
+
+_COPIES_A_FOLD = 4  # A slice, two steps to its kernel, and the last kernel.
 
 Indices = NDArray[np.intp]
 Grid = dict[str, list[Any]]
@@ -27,8 +30,6 @@ Predictor = Callable[[Indices, Indices, list[dict[str, Any]]], Iterator[NDArray[
 class Classifiers:
     """Any classifier, cloned and fitted for each setting."""
 
-    only_slices = False
-
     def __init__(self, classifier: Any, graphs: list[Graph], y: NDArray[Any], seed: int) -> None:
         self._classifier, self._graphs, self._y = clone(classifier), graphs, y
         for name, value in self._classifier.get_params().items():
@@ -36,6 +37,9 @@ class Classifiers:
                 self._classifier.set_params(**{name: seed})
             elif name.rpartition("__")[2] == "progress":
                 self._classifier.set_params(**{name: False})
+
+    def folds_at_once(self, workers: int) -> int:
+        return 1  # Go's jobs have threads of their own, and Ctrl-C reaches only the main thread's.
 
     def for_fold(self, training: Indices, held: Indices) -> Predictor:
         return self._predict
@@ -73,7 +77,12 @@ class Matrices:
             for key, variant in self._measures.items()
             if variant._recipe(graphs).scaler is None
         }
-        self.only_slices = len(self._shared) == len(self._measures)
+
+    def folds_at_once(self, workers: int) -> int:
+        """Folds that start no job of Go's share the workers, as far as their slices fit."""
+        own = len(self._measures) - len(self._shared)
+        size = 8 * len(self._graphs) ** 2 * (_COPIES_A_FOLD + own)
+        return require_memory(size, "a fold's part of the matrix", 1 if own else workers)
 
     def _key(self, setting: dict[str, Any]) -> str:
         return repr([setting[name] for name in self._names])
@@ -106,7 +115,7 @@ class Matrices:
         self, matrix: Matrix, train: Indices, test: Indices, gamma: object
     ) -> tuple[Matrix, Matrix]:
         """Return what the classifier sees of the training and the test graphs."""
-        own, across = matrix[train][:, train], matrix[test][:, train]
+        own, across = matrix[np.ix_(train, train)], matrix[np.ix_(test, train)]
         if not self._svm:
             return own, across
         if not self._of_distances:  # Unit scale, so that one grid of C suits every kernel.

@@ -98,8 +98,7 @@ def evaluate(
         best = settings[correct.argmax()]
         return float(np.mean(next(predict(train, test, [best])) == target[test])), best
 
-    # Go's jobs have threads of their own, and Ctrl-C reaches only those that this thread starts.
-    results, workers = [], count_workers(n_jobs) if candidates.only_slices else 1
+    results, workers = [], candidates.folds_at_once(count_workers(n_jobs))
     with closing(ProgressBar("Evaluating", "fold", enabled=progress)) as bar:
         parallel = Parallel(workers, backend="threading", return_as="generator")
         for result in parallel(delayed(run_fold)(*split) for split in splits):

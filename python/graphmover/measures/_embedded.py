@@ -53,9 +53,9 @@ class Embedded(NamedTuple):
     features: Matrix | None
     embedding: NDArray[np.uint8]
 
-    def compare(self, runner: Runner, queries: Embedded, title: str) -> Matrix:
-        """Return a row of values for each query."""
-        out = new_matrix(len(queries.batch.nodes), len(self.batch.nodes))
+    def compare(self, runner: Runner, queries: Embedded, title: str, spare: int = 0) -> Matrix:
+        """Return a row of values for each query, if that many spare bytes for each would fit."""
+        out = new_matrix(len(queries.batch.nodes), len(self.batch.nodes), 8 + spare)
         source = json.dumps(self.recipe.spec), queries.embedding, self.embedding
         runner.run(
             "Matrix",

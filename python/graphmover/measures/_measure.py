@@ -66,7 +66,7 @@ class Measure(TransformerMixin, GraphEstimator):
             return Request.of(self, X, Y, dtype, kernel=False).to_file(out)
         kind, (rows, cols) = check_float_type(dtype), self._embed_both(X, Y)
         metric = cols._replace(recipe=cols.recipe.as_distances())
-        return self._compare(rows, metric).astype(kind, copy=False)
+        return self._compare(rows, metric, kind).astype(kind, copy=False)
 
     def kernel(
         self,
@@ -83,7 +83,7 @@ class Measure(TransformerMixin, GraphEstimator):
         if out is not None:
             return Request.of(self, X, Y, dtype, kernel=True).to_file(out)
         kind, (rows, cols) = check_float_type(dtype), self._embed_both(X, Y)
-        values = self._compare(rows, cols)
+        values = self._compare(rows, cols, kind)
         gamma = self._gamma(lambda: cols, values if rows is cols else None)
         return exponentiate(self._runner(), values, gamma).astype(kind, copy=False)
 
@@ -147,8 +147,9 @@ class Measure(TransformerMixin, GraphEstimator):
         cols = self._embed_reference(graph_list("Y", Y, self.progress))
         return self._embed_queries(X, cols, "the graphs of Y"), cols
 
-    def _compare(self, rows: Embedded, cols: Embedded) -> Matrix:
-        return cols.compare(self._runner(), rows, type(self).__name__)
+    def _compare(self, rows: Embedded, cols: Embedded, kind: DTypeLike = float) -> Matrix:
+        spare = 4 * (np.dtype(kind) == np.float32)  # For the narrower copy.
+        return cols.compare(self._runner(), rows, type(self).__name__, spare)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._jobs import Runner
+from .._jobs import Runner, require_memory
 from ._embedded import Embedded, Matrix, sections
 
 _NEIGHBOUR = np.dtype([("index", "i8"), ("distance", "f8")])
@@ -69,5 +69,6 @@ class Indexed(NamedTuple):
         result = runner.run(
             "Nearest", *source, k, radius, ties, title="Searching", unit="graph", small=small
         )
+        require_memory(3 * len(result), "arranging the neighbours")
         starts, found = sections(result, "i8", _NEIGHBOUR)
         return Found(found["distance"].copy(), found["index"].copy(), starts.copy())

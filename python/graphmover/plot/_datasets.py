@@ -10,7 +10,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from .._checks import real_array
-from .._extension import call
+from .._jobs import require_memory
 from ..measures._embedded import Matrix
 from ._canvas import FAINT, INK, Axes, axes, colours, legend, text
 from ._layout import project
@@ -85,7 +85,7 @@ def _checked(D: ArrayLike, y: ArrayLike | None) -> tuple[Matrix, NDArray[Any] | 
         raise ValueError(
             f"D must be a square matrix of 1 to {MAX_DRAWN_GRAPHS:,} graphs, not of shape {shape}"
         )
-    call("CheckMemory", 32.0 * shape[0] ** 2, "drawing the matrix")
+    require_memory(32.0 * shape[0] ** 2, "drawing the matrix")
     matrix, target = real_array("D", D), None if y is None else np.asarray(y)
     if not np.isfinite(matrix).all():
         raise ValueError("D must be finite")
