@@ -2,7 +2,6 @@ package pybind
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -123,6 +122,6 @@ var ballast = make([]byte, 24<<20)
 func releaseLargeHeap() {
 	const large = 128 << 20
 	if work.HeapBytes() > float64(large+len(ballast)) {
-		go debug.FreeOSMemory()
+		go work.Release()
 	}
 }

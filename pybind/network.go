@@ -130,6 +130,8 @@ type spare struct {
 
 var spares sync.Pool
 
+const spareNodes = 1000
+
 func takeSpare(designText string) (*spare, error) {
 	if s, ok := spares.Get().(*spare); ok && s.designText == designText {
 		return s, nil
@@ -146,13 +148,13 @@ func Predict(job int64, workers int, designText, names string, graphs, state, ke
 		if err != nil {
 			return nil, err
 		}
-		if workers < 0 {
-			defer spares.Put(s)
-		}
 		model := s.model
 		data, err := dataOf(graphs, names, s.design.Labels)
 		if err != nil {
 			return nil, err
+		}
+		if len(data.NodeLabels) <= spareNodes {
+			defer spares.Put(s)
 		}
 		if exchange(model, state, load); keyPoints != 0 {
 			var points []float32

@@ -268,6 +268,7 @@ def test_a_single_graph_must_be_wrapped(single):
     [
         ("C(C", ValueError, "not a valid SMILES"),
         ("C(C)(C)(C)(C)C", ValueError, "valence"),
+        ("[C-120]", ValueError, "not a valid SMILES"),
         ("CC O", ValueError, "not a valid SMILES"),
         ("CCÖ", ValueError, "not a valid SMILES"),
         ("C\nC", ValueError, "not a valid SMILES"),

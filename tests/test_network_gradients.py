@@ -8,6 +8,7 @@ import graphmover as gm
 
 PAPER = dict(gm.WGDLClassifier.PAPER)
 SMALL = {"keys_per_class": 3, "sinkhorn_iterations": 6}
+PADDED = {"key_resize": "pad", "key_size_ratio": 2}
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,8 @@ SMALL = {"keys_per_class": 3, "sinkhorn_iterations": 6}
         (gm.WGDLClassifier, SMALL | PAPER | {"beta": 0.01}, False, False),
         (gm.WGDLClassifier, SMALL | {"lam": 0, "activation": "leaky_relu"}, True, True),
         (gm.WGDLClassifier, SMALL | {"lam": 300, "sinkhorn_iterations": 40}, True, False),
+        (gm.WGDLClassifier, SMALL | PADDED, False, False),
+        (gm.WGDLClassifier, SMALL | PADDED | {"activation": "leaky_relu"}, False, False),
         (gm.GCNClassifier, {}, True, True),
         (gm.GINClassifier, {}, False, False),
     ],

@@ -10,7 +10,6 @@ package nn
 import (
 	"fmt"
 	"math/rand/v2"
-	"sync"
 )
 
 // An Architecture describes an encoder and a head.
@@ -84,20 +83,20 @@ type Readout[T Real] interface {
 	AfterStep()
 }
 
-// A Model is a classifier of graphs.
+// A Model is a classifier of graphs. It serves one call at a time.
 type Model[T Real] struct {
 	Architecture
 	Parameters[T]
 	Encoder, Head Network[T]
 	Readout       Readout[T]
 
-	passes sync.Pool // Of predictions.
+	predicting *Pass[T]
 }
 
 // NewModel returns a model whose parameters are all zero. All sizes must be
 // positive. When newReadout is called, the model has its encoder but no head.
 func NewModel[T Real](a Architecture, newReadout func(*Model[T]) Readout[T]) *Model[T] {
-	m := &Model[T]{Architecture: a, passes: sync.Pool{New: func() any { return NewPass[T]() }}}
+	m := &Model[T]{Architecture: a, predicting: NewPass[T]()}
 	m.Encoder = NewEncoder(&m.Parameters, "encoder", Weight, a)
 	m.Readout = newReadout(m)
 	width := m.Readout.Width()

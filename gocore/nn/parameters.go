@@ -55,6 +55,9 @@ func (ps *Parameters[T]) MakeTrainable() {
 	for _, t := range ps.Tensors {
 		if rows, cols := t.Value.Rows, t.Value.Cols; t.Kind != Buffer && t.mean == nil {
 			t.Gradient, t.mean, t.square = zeros[T](rows, cols), zeros[T](rows, cols).Data, zeros[T](rows, cols).Data
+			for _, fresh := range [][]T{t.Gradient.Data, t.mean, t.square} {
+				clear(fresh) // As in [Pass.Matrix].
+			}
 		}
 	}
 }

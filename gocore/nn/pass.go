@@ -64,6 +64,8 @@ func (p *Pass[T]) Matrix(rows, cols int) Matrix[T] {
 	buffer := &p.buffers[p.used]
 	if lanes := float64(rows) * float64(cols); lanes > float64(cap(*buffer)) {
 		work.RequireMemory(1.25*lanes*float64(vec.Bytes/vec.Width[T]()), "a batch of the network")
+		*buffer = vec.Grow(*buffer, rows*cols)
+		clear(*buffer) // Until it is written, later checks would count it as free.
 	}
 	*buffer, p.used = vec.Grow(*buffer, rows*cols), p.used+1
 	return vec.Dense(rows, cols, *buffer)
@@ -100,7 +102,7 @@ func (p *Pass[T]) Product(a, b Matrix[T]) Matrix[T] {
 	return c
 }
 
-// SparseProduct is Product for an a that has been rectified, or is the gradient of what will be.
+// SparseProduct is Product for an a that may have many zeros, as one-hot inputs, ReLU and its gradient give.
 func (p *Pass[T]) SparseProduct(a, b Matrix[T]) Matrix[T] {
 	c := p.Matrix(a.Rows, b.Cols)
 	p.Bands(c.Rows, b.Rows*b.Cols, func(top, bottom int) {

@@ -22,9 +22,8 @@ func (m *Model[T]) Predict(ctx context.Context, pool work.Pool, data *Data[T], p
 		return err
 	}
 	pool.Progress.Expect(data.Len())
-	shared := m.passes.Get().(*Pass[T])
-	defer m.passes.Put(shared)
-	return m.evaluate(ctx, pool, shared, data, count(data.Len()), func(g int, vector, logits []T) {
+	defer func() { m.predicting.Graph = nil }() // The model may outlive the data's memory.
+	return m.evaluate(ctx, pool, m.predicting, data, count(data.Len()), func(g int, vector, logits []T) {
 		softmax(probabilities[g*len(logits):], logits)
 		for k, value := range vector {
 			vectors[g*len(vector)+k] = float64(value)
@@ -43,11 +42,11 @@ func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T]
 	batches := slices.Collect(slices.Chunk(graphs, size))
 	workersEach := max(pool.Size()/max(len(batches), 1), 1)
 	return pool.Each(ctx, len(batches), func() work.Task {
-		batch := newMinibatch(data)
+		p, batch := NewPass[T](), newMinibatch(data)
 		return func(ctx context.Context, k int) error {
-			p := m.passes.Get().(*Pass[T])
-			defer func() { p.Graph = nil; m.passes.Put(p) }()
-			p.Restart(ctx, workersEach, false)
+			if p.Restart(ctx, workersEach, false); len(batches) == 1 {
+				p = shared // Its memory may be warm from the last call.
+			}
 			batch.fill(batches[k])
 			vectors, logits, _ := m.forward(p, batch)
 			if p.Err() != nil {

@@ -10,6 +10,7 @@ import (
 // faster on inputs like these. It lasts as long as p's trip, and until the weights change.
 func (n Network[T]) Near(p *Pass[T], inputs Matrix[T]) Network[T] {
 	const leastWidening = 8 // Short of this, the tangent's own products cost what it saves.
+	// A GCN that widens starts with an aggregation, and then these three.
 	if len(n) < 4 {
 		return n
 	}
@@ -31,9 +32,8 @@ func (n Network[T]) Near(p *Pass[T], inputs Matrix[T]) Network[T] {
 type tangent[T Real] struct {
 	linear, linearT Matrix[T]
 
-	// A unit is positive in x flipped + floor where it has crossed. At its kink it counts as switched off.
-	flipped Matrix[T]
-	floor   []T
+	flipped Matrix[T] // inner, with signs that make a unit positive where it has crossed.
+	active  []int32   // The units that the typical x switches on.
 
 	// By unit, padded to whole vectors: its column of flipped, and its row of outer times the change of slope.
 	inlets, outlets Matrix[T]
@@ -42,13 +42,13 @@ type tangent[T Real] struct {
 func newTangent[T Real](p *Pass[T], inner Matrix[T], slope T, outer, typical Matrix[T]) *tangent[T] {
 	units := inner.Cols
 	t := &tangent[T]{
-		flipped: p.Matrix(inner.Rows, units), floor: p.Zeros(1, units).Data,
-		inlets: p.padded(units, inner.Rows), outlets: p.padded(units, outer.Cols),
+		flipped: p.Matrix(inner.Rows, units),
+		inlets:  p.padded(units, inner.Rows), outlets: p.padded(units, outer.Cols),
 	}
 	levels, signs, sloped := p.Product(typical, inner).Data, p.Matrix(1, units).Data, p.Matrix(inner.Rows, units)
 	for unit, level := range levels {
 		if signs[unit] = 1; level > 0 {
-			signs[unit], t.floor[unit] = -1, 0x1p-60
+			signs[unit], t.active = -1, append(t.active, int32(unit))
 		}
 		p.Scale(t.outlets.Row(unit)[:outer.Cols], outer.Row(unit), 1-slope)
 	}
@@ -76,24 +76,25 @@ func (t *tangent[T]) Forward(p *Pass[T], x Matrix[T]) (Matrix[T], Backward[T]) {
 	const bandRows = 6 // The wide layer exists only a band at a time, in cache.
 	units, quarter := t.flipped.Cols, vec.Quarter[T]()
 	y, band, picks, crossed := p.Product(x, t.linear), p.Matrix(bandRows, units), make([]int32, units), make([][]int32, x.Rows)
-	for top := 0; top < x.Rows; top += bandRows {
+	for top := 0; top < x.Rows && p.ctx.Err() == nil; top += bandRows {
 		bottom := min(top+bandRows, x.Rows)
 		crossings := band.Band(0, bottom-top)
-		for i := range crossings.Rows {
-			copy(crossings.Row(i), t.floor)
-		}
-		p.tiles.Product(crossings, x.Band(top, bottom), t.flipped, false, true)
+		p.tiles.Product(crossings, x.Band(top, bottom), t.flipped, false, false)
 		p.Rectify(crossings.Data, crossings.Data, crossings.Data, 0)
 		p.tiles.SparseProduct(y.Band(top, bottom), crossings, t.outlets, true, picks)
 		for i := 0; p.Training && i < crossings.Rows; i++ {
 			crossed[top+i] = slices.Clone(p.tiles.NonZeroColumns(picks, crossings.Band(i, i+1)))
+			if !slices.ContainsFunc(x.Row(top+i), func(value T) bool { return value != 0 }) {
+				crossed[top+i] = t.active // A blank node puts every unit at its kink, which counts as off.
+			}
 		}
 	}
 
 	return y, func(dy Matrix[T]) Matrix[T] {
 		dx, byUnit := p.SparseProduct(dy, t.linearT), p.Matrix(units, quarter).Data
 		xRow, yRow := p.padded(1, x.Cols).Data, p.padded(1, y.Cols).Data
-		for i, picks := range crossed {
+		for i := 0; i < x.Rows && p.ctx.Err() == nil; i++ {
+			picks := crossed[i]
 			copy(yRow, dy.Row(i))
 			p.lines.PickedRowDots(byUnit[:len(picks)*quarter], t.outlets.Data, yRow, picks, true)
 			copy(xRow, dx.Row(i))

@@ -36,11 +36,12 @@ const mostPooledCells = 1 << 21
 
 // SolveSmoothed is [Entropic.Solve] with any solver that is free.
 func SolveSmoothed(ctx context.Context, problem Problem, smoothing Smoothing, plan []float64) (Report, error) {
-	e := entropics.Get().(*Entropic)
-	if len(problem.Cost) <= mostPooledCells {
-		defer entropics.Put(e)
-		defer e.Forget()
+	if len(problem.Cost) > mostPooledCells {
+		return NewEntropic().Solve(ctx, problem, smoothing, plan)
 	}
+	e := entropics.Get().(*Entropic)
+	defer entropics.Put(e)
+	defer e.Forget()
 	return e.Solve(ctx, problem, smoothing, plan)
 }
 

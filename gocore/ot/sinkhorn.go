@@ -49,7 +49,7 @@ func NewSinkhorn[T Real]() *Sinkhorn[T] {
 func (s *Sinkhorn[T]) Reset(rows, vectors int, joined bool) {
 	height, length := rows*vec.Quarter[T](), vectors*vec.Width[T]()
 	if rows*length > cap(s.kernel) {
-		work.RequireMemory(3*vec.Bytes*float64(rows)*float64(vectors), "a Sinkhorn problem")
+		work.RequireMemory(3*vec.Bytes*float64(rows)*float64(vectors), "a Sinkhorn problem") // With its costs.
 	}
 	s.joined = joined
 	grow(rows*length, &s.logKernel, &s.kernel)

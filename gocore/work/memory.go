@@ -48,8 +48,7 @@ func (p Pool) Within(bytes float64, purpose string) (Pool, error) {
 	headroom := func() float64 { return max(freeBytes()-uncheckedBytes-p.Unwritten, 0) }
 	free := headroom()
 	if bytes > free && bytes < free+mappedBytes() { // Earlier jobs' garbage may be all that is in the way.
-		runtime.GC() // Pooled scratch space survives one collection.
-		debug.FreeOSMemory()
+		Release()
 		free = headroom()
 	}
 	if bytes > free {
@@ -57,6 +56,12 @@ func (p Pool) Within(bytes float64, purpose string) (Pool, error) {
 	}
 	p.Workers = int(min(float64(p.Size()), free/bytes))
 	return p, nil
+}
+
+// Release returns to the system all the memory that Go can do without.
+func Release() {
+	runtime.GC() // Pooled scratch space survives one collection.
+	debug.FreeOSMemory()
 }
 
 func spell(bytes float64) string {

@@ -21,7 +21,7 @@ class GraphEstimator(BaseEstimator):
 
     _shared_doc = ""
     # An attribute that is mostly a cache, and its class, which has `state` and `restored`.
-    _rebuilt: ClassVar[tuple[str, Any]] = "", None
+    _rebuilt: ClassVar[tuple[str, Any] | None] = None
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -36,13 +36,13 @@ class GraphEstimator(BaseEstimator):
     # The format's number stands in for scikit-learn's warning about its own version.
     def __getstate__(self) -> dict[str, Any]:
         state = {"format": _FORMAT, **vars(self)}
-        if fitted := state.pop(self._rebuilt[0], None):
+        if self._rebuilt and (fitted := state.pop(self._rebuilt[0], None)):
             state["fitted"] = fitted.state()
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(self, state, _FORMAT)
         self.__dict__.update({k: v for k, v in state.items() if k not in ("format", "fitted")})
-        if "fitted" in state:
+        if self._rebuilt and "fitted" in state:
             name, kind = self._rebuilt
             setattr(self, name, kind.restored(state["fitted"]))

@@ -15,11 +15,11 @@ func (s *Sort[I]) Reset(buckets int) {
 	clear(*s)
 }
 
-// Expect counts n more items for a bucket, and returns how many it now has.
-func (s Sort[I]) Expect(bucket int, n I) I {
-	s[bucket+2] += n
-	return s[bucket+2]
-}
+// Expect counts n more items for a bucket.
+func (s Sort[I]) Expect(bucket int, n I) { s[bucket+2] += n }
+
+// Expected returns a bucket's count, before Arrange.
+func (s Sort[I]) Expected(bucket int) I { return s[bucket+2] }
 
 // Arrange returns the number of all items.
 func (s Sort[I]) Arrange() I {

@@ -17,8 +17,8 @@ type Flat[T Real] struct {
 	// AddProducts sets dst += x * y.
 	AddProducts func(dst, x, y []T)
 
-	// AddCapped sets dst += min(x, limit).
-	AddCapped func(dst, x []T, limit T)
+	// AddCapped sets dst += min(x * factor, limit), and rounds alike on every path.
+	AddCapped func(dst, x []T, factor, limit T)
 
 	// Mix sets dst = keep * dst + add * x.
 	Mix func(dst, x []T, keep, add T)
@@ -82,9 +82,9 @@ func addProducts[T Real](dst, x, y []T) {
 	}
 }
 
-func addCapped[T Real](dst, x []T, limit T) {
+func addCapped[T Real](dst, x []T, factor, limit T) {
 	for k, x := range x[:len(dst)] {
-		dst[k] += min(x, limit)
+		dst[k] += min(T(x*factor), limit)
 	}
 }
 

@@ -17,7 +17,7 @@ func GapKernels(path Path) Gaps {
 
 func addGaps(size func(gap float64) float64) GapAdder {
 	return func(dst, point, matrix []float64, factor float64) {
-		length := Vectors[float64](len(dst)) * Width[float64]()
+		length := Padded[float64](len(dst))
 		for j := range dst {
 			var sum float64
 			for k, x := range point {

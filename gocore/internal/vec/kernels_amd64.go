@@ -113,7 +113,7 @@ func scale32AVX2(dst []float32, x []float32, factor float32)
 func addProducts32AVX2(dst []float32, x []float32, y []float32)
 
 //go:noescape
-func addCapped32AVX2(dst []float32, x []float32, limit float32)
+func addCapped32AVX2(dst []float32, x []float32, factor float32, limit float32)
 
 //go:noescape
 func mix32AVX2(dst []float32, x []float32, keep float32, add float32)
@@ -209,7 +209,7 @@ func scale64AVX2(dst []float64, x []float64, factor float64)
 func addProducts64AVX2(dst []float64, x []float64, y []float64)
 
 //go:noescape
-func addCapped64AVX2(dst []float64, x []float64, limit float64)
+func addCapped64AVX2(dst []float64, x []float64, factor float64, limit float64)
 
 //go:noescape
 func mix64AVX2(dst []float64, x []float64, keep float64, add float64)
@@ -410,7 +410,7 @@ func scale32AVX512(dst []float32, x []float32, factor float32)
 func addProducts32AVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
-func addCapped32AVX512(dst []float32, x []float32, limit float32)
+func addCapped32AVX512(dst []float32, x []float32, factor float32, limit float32)
 
 //go:noescape
 func mix32AVX512(dst []float32, x []float32, keep float32, add float32)
@@ -614,7 +614,7 @@ func scale64AVX512(dst []float64, x []float64, factor float64)
 func addProducts64AVX512(dst []float64, x []float64, y []float64)
 
 //go:noescape
-func addCapped64AVX512(dst []float64, x []float64, limit float64)
+func addCapped64AVX512(dst []float64, x []float64, factor float64, limit float64)
 
 //go:noescape
 func mix64AVX512(dst []float64, x []float64, keep float64, add float64)

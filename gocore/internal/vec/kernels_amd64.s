@@ -1621,10 +1621,11 @@ done:
 	VZEROUPPER
 	RET
 
-// func addCapped32AVX2(dst []float32, x []float32, limit float32)
+// func addCapped32AVX2(dst []float32, x []float32, factor float32, limit float32)
 // Requires: AVX
-TEXT ·addCapped32AVX2(SB), NOSPLIT, $0-52
-	VBROADCASTSS limit+48(FP), Y0
+TEXT ·addCapped32AVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS factor+48(FP), Y0
+	VBROADCASTSS limit+52(FP), Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1632,16 +1633,18 @@ TEXT ·addCapped32AVX2(SB), NOSPLIT, $0-52
 	JMP          vectorTest
 
 vector:
-	VMOVUPS (CX)(BX*4), Y1
-	VMOVUPS 32(CX)(BX*4), Y2
-	VMINPS  Y0, Y1, Y1
-	VMINPS  Y0, Y2, Y2
-	VMOVUPS (AX)(BX*4), Y3
-	VMOVUPS 32(AX)(BX*4), Y4
-	VADDPS  Y3, Y1, Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VMOVUPS 32(CX)(BX*4), Y3
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y3, Y3
+	VMINPS  Y1, Y2, Y2
+	VMINPS  Y1, Y3, Y3
+	VMOVUPS (AX)(BX*4), Y4
+	VMOVUPS 32(AX)(BX*4), Y5
 	VADDPS  Y4, Y2, Y2
-	VMOVUPS Y1, (AX)(BX*4)
-	VMOVUPS Y2, 32(AX)(BX*4)
+	VADDPS  Y5, Y3, Y3
+	VMOVUPS Y2, (AX)(BX*4)
+	VMOVUPS Y3, 32(AX)(BX*4)
 	ADDQ    $0x10, BX
 	SUBQ    $0x00000010, DX
 
@@ -1652,18 +1655,20 @@ vectorTest:
 	JZ         done
 	LEAQ       prefixTable<>+64(SB), SI
 	NEGQ       DX
-	VMOVUPS    (SI)(DX*4), Y1
-	VMOVUPS    32(SI)(DX*4), Y2
-	VMASKMOVPS (CX)(BX*4), Y1, Y3
-	VMASKMOVPS 32(CX)(BX*4), Y2, Y4
-	VMINPS     Y0, Y3, Y3
-	VMINPS     Y0, Y4, Y4
-	VMASKMOVPS (AX)(BX*4), Y1, Y0
-	VMASKMOVPS 32(AX)(BX*4), Y2, Y5
-	VADDPS     Y0, Y3, Y3
-	VADDPS     Y5, Y4, Y4
-	VMASKMOVPS Y3, Y1, (AX)(BX*4)
-	VMASKMOVPS Y4, Y2, 32(AX)(BX*4)
+	VMOVUPS    (SI)(DX*4), Y2
+	VMOVUPS    32(SI)(DX*4), Y3
+	VMASKMOVPS (CX)(BX*4), Y2, Y4
+	VMASKMOVPS 32(CX)(BX*4), Y3, Y5
+	VMULPS     Y0, Y4, Y4
+	VMULPS     Y0, Y5, Y5
+	VMINPS     Y1, Y4, Y4
+	VMINPS     Y1, Y5, Y5
+	VMASKMOVPS (AX)(BX*4), Y2, Y0
+	VMASKMOVPS 32(AX)(BX*4), Y3, Y1
+	VADDPS     Y0, Y4, Y4
+	VADDPS     Y1, Y5, Y5
+	VMASKMOVPS Y4, Y2, (AX)(BX*4)
+	VMASKMOVPS Y5, Y3, 32(AX)(BX*4)
 
 done:
 	VZEROUPPER
@@ -4672,10 +4677,11 @@ done:
 	VZEROUPPER
 	RET
 
-// func addCapped64AVX2(dst []float64, x []float64, limit float64)
+// func addCapped64AVX2(dst []float64, x []float64, factor float64, limit float64)
 // Requires: AVX
-TEXT ·addCapped64AVX2(SB), NOSPLIT, $0-56
-	VBROADCASTSD limit+48(FP), Y0
+TEXT ·addCapped64AVX2(SB), NOSPLIT, $0-64
+	VBROADCASTSD factor+48(FP), Y0
+	VBROADCASTSD limit+56(FP), Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -4683,16 +4689,18 @@ TEXT ·addCapped64AVX2(SB), NOSPLIT, $0-56
 	JMP          vectorTest
 
 vector:
-	VMOVUPS (CX)(BX*8), Y1
-	VMOVUPS 32(CX)(BX*8), Y2
-	VMINPD  Y0, Y1, Y1
-	VMINPD  Y0, Y2, Y2
-	VMOVUPS (AX)(BX*8), Y3
-	VMOVUPS 32(AX)(BX*8), Y4
-	VADDPD  Y3, Y1, Y1
+	VMOVUPS (CX)(BX*8), Y2
+	VMOVUPS 32(CX)(BX*8), Y3
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMINPD  Y1, Y2, Y2
+	VMINPD  Y1, Y3, Y3
+	VMOVUPS (AX)(BX*8), Y4
+	VMOVUPS 32(AX)(BX*8), Y5
 	VADDPD  Y4, Y2, Y2
-	VMOVUPS Y1, (AX)(BX*8)
-	VMOVUPS Y2, 32(AX)(BX*8)
+	VADDPD  Y5, Y3, Y3
+	VMOVUPS Y2, (AX)(BX*8)
+	VMOVUPS Y3, 32(AX)(BX*8)
 	ADDQ    $0x08, BX
 	SUBQ    $0x00000008, DX
 
@@ -4703,18 +4711,20 @@ vectorTest:
 	JZ         done
 	LEAQ       prefixTable<>+64(SB), SI
 	NEGQ       DX
-	VMOVUPS    (SI)(DX*8), Y1
-	VMOVUPS    32(SI)(DX*8), Y2
-	VMASKMOVPD (CX)(BX*8), Y1, Y3
-	VMASKMOVPD 32(CX)(BX*8), Y2, Y4
-	VMINPD     Y0, Y3, Y3
-	VMINPD     Y0, Y4, Y4
-	VMASKMOVPD (AX)(BX*8), Y1, Y0
-	VMASKMOVPD 32(AX)(BX*8), Y2, Y5
-	VADDPD     Y0, Y3, Y3
-	VADDPD     Y5, Y4, Y4
-	VMASKMOVPD Y3, Y1, (AX)(BX*8)
-	VMASKMOVPD Y4, Y2, 32(AX)(BX*8)
+	VMOVUPS    (SI)(DX*8), Y2
+	VMOVUPS    32(SI)(DX*8), Y3
+	VMASKMOVPD (CX)(BX*8), Y2, Y4
+	VMASKMOVPD 32(CX)(BX*8), Y3, Y5
+	VMULPD     Y0, Y4, Y4
+	VMULPD     Y0, Y5, Y5
+	VMINPD     Y1, Y4, Y4
+	VMINPD     Y1, Y5, Y5
+	VMASKMOVPD (AX)(BX*8), Y2, Y0
+	VMASKMOVPD 32(AX)(BX*8), Y3, Y1
+	VADDPD     Y0, Y4, Y4
+	VADDPD     Y1, Y5, Y5
+	VMASKMOVPD Y4, Y2, (AX)(BX*8)
+	VMASKMOVPD Y5, Y3, 32(AX)(BX*8)
 
 done:
 	VZEROUPPER
@@ -9034,10 +9044,11 @@ done:
 	VZEROUPPER
 	RET
 
-// func addCapped32AVX512(dst []float32, x []float32, limit float32)
+// func addCapped32AVX512(dst []float32, x []float32, factor float32, limit float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·addCapped32AVX512(SB), NOSPLIT, $0-52
-	VBROADCASTSS limit+48(FP), Z0
+TEXT ·addCapped32AVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS factor+48(FP), Z0
+	VBROADCASTSS limit+52(FP), Z1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -9045,11 +9056,12 @@ TEXT ·addCapped32AVX512(SB), NOSPLIT, $0-52
 	JMP          vectorTest
 
 vector:
-	VMOVUPS (CX)(BX*4), Z1
-	VMINPS  Z0, Z1, Z1
-	VMOVUPS (AX)(BX*4), Z2
-	VADDPS  Z2, Z1, Z1
-	VMOVUPS Z1, (AX)(BX*4)
+	VMOVUPS (CX)(BX*4), Z2
+	VMULPS  Z0, Z2, Z2
+	VMINPS  Z1, Z2, Z2
+	VMOVUPS (AX)(BX*4), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $0x10, BX
 	SUBQ    $0x00000010, DX
 
@@ -9060,13 +9072,14 @@ vectorTest:
 	JZ        done
 	LEAQ      prefixTable<>+64(SB), SI
 	NEGQ      DX
-	VMOVUPS   (SI)(DX*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (CX)(BX*4), K1, Z1
-	VMINPS    Z0, Z1, Z1
+	VMOVUPS   (SI)(DX*4), Z2
+	VPMOVD2M  Z2, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Z2
+	VMULPS    Z0, Z2, Z2
+	VMINPS    Z1, Z2, Z2
 	VMOVUPS.Z (AX)(BX*4), K1, Z0
-	VADDPS    Z0, Z1, Z1
-	VMOVUPS   Z1, K1, (AX)(BX*4)
+	VADDPS    Z0, Z2, Z2
+	VMOVUPS   Z2, K1, (AX)(BX*4)
 
 done:
 	VZEROUPPER
@@ -16263,10 +16276,11 @@ done:
 	VZEROUPPER
 	RET
 
-// func addCapped64AVX512(dst []float64, x []float64, limit float64)
+// func addCapped64AVX512(dst []float64, x []float64, factor float64, limit float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·addCapped64AVX512(SB), NOSPLIT, $0-56
-	VBROADCASTSD limit+48(FP), Z0
+TEXT ·addCapped64AVX512(SB), NOSPLIT, $0-64
+	VBROADCASTSD factor+48(FP), Z0
+	VBROADCASTSD limit+56(FP), Z1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -16274,11 +16288,12 @@ TEXT ·addCapped64AVX512(SB), NOSPLIT, $0-56
 	JMP          vectorTest
 
 vector:
-	VMOVUPS (CX)(BX*8), Z1
-	VMINPD  Z0, Z1, Z1
-	VMOVUPS (AX)(BX*8), Z2
-	VADDPD  Z2, Z1, Z1
-	VMOVUPS Z1, (AX)(BX*8)
+	VMOVUPS (CX)(BX*8), Z2
+	VMULPD  Z0, Z2, Z2
+	VMINPD  Z1, Z2, Z2
+	VMOVUPS (AX)(BX*8), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*8)
 	ADDQ    $0x08, BX
 	SUBQ    $0x00000008, DX
 
@@ -16289,13 +16304,14 @@ vectorTest:
 	JZ        done
 	LEAQ      prefixTable<>+64(SB), SI
 	NEGQ      DX
-	VMOVUPS   (SI)(DX*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z1
-	VMINPD    Z0, Z1, Z1
+	VMOVUPS   (SI)(DX*8), Z2
+	VPMOVQ2M  Z2, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z2
+	VMULPD    Z0, Z2, Z2
+	VMINPD    Z1, Z2, Z2
 	VMOVUPD.Z (AX)(BX*8), K1, Z0
-	VADDPD    Z0, Z1, Z1
-	VMOVUPD   Z1, K1, (AX)(BX*8)
+	VADDPD    Z0, Z2, Z2
+	VMOVUPD   Z2, K1, (AX)(BX*8)
 
 done:
 	VZEROUPPER

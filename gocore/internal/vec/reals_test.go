@@ -49,7 +49,7 @@ func checkFlat[T Real](t *testing.T, path Path, random *rand.Rand) {
 	}
 	check("multiply", func(dst []T) { kernels.Multiply(dst, x, y, 3) }, func(_, x, y T) T { return 3 * x * y })
 	check("add products", func(dst []T) { kernels.AddProducts(dst, x, y) }, func(old, x, y T) T { return old + x*y })
-	check("add capped", func(dst []T) { kernels.AddCapped(dst, x, 0.5) }, func(old, x, _ T) T { return old + min(x, 0.5) })
+	check("add capped", func(dst []T) { kernels.AddCapped(dst, x, 3, 0.5) }, func(old, x, _ T) T { return old + min(3*x, 0.5) })
 	check("scale", func(dst []T) { kernels.Scale(dst, x, 3) }, func(_, x, _ T) T { return 3 * x })
 	check("mix", func(dst []T) { kernels.Mix(dst, x, 2, 3) }, func(old, x, _ T) T { return 2*old + 3*x })
 	check("rectify", func(dst []T) { kernels.Rectify(dst, x, y, 0.25) }, func(_, x, y T) T {

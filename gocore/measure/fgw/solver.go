@@ -2,6 +2,7 @@ package fgw
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -90,7 +91,7 @@ func (s *solver) pose(m []float64, c, d matrix) {
 func (s *solver) begin(ctx context.Context, identical bool) {
 	rows, cols := s.c.Rows, s.d.Rows
 	if s.firstPlan(identical); identical {
-		s.apply(ctx, s.start, movesOf(s.plan, cols))
+		s.apply(ctx, s.start, movesOf(ctx, s.plan, cols))
 		return
 	}
 	clear(s.start)
@@ -118,13 +119,14 @@ func (s *solver) firstPlan(identical bool) {
 	}
 }
 
-func movesOf(plan []float64, cols int) (moves []ot.Move) {
-	for k, weight := range plan {
-		if weight != 0 {
-			moves = append(moves, ot.Move{Row: k / cols, Col: k % cols, Weight: weight})
+func movesOf(ctx context.Context, plan []float64, cols int) iter.Seq[ot.Move] {
+	return func(yield func(ot.Move) bool) {
+		for k, weight := range plan {
+			if weight != 0 && (ctx.Err() != nil || !yield(ot.Move{Row: k / cols, Col: k % cols, Weight: weight})) {
+				return
+			}
 		}
 	}
-	return moves
 }
 
 func (s *solver) value() float64 {
@@ -165,7 +167,7 @@ func (s *solver) improve(ctx context.Context, first bool) (err error) {
 	if !slices.ContainsFunc(vertex, func(m ot.Move) bool { return m.Weight != s.plan[m.Row*cols+m.Col] }) {
 		return nil
 	}
-	s.apply(ctx, s.vertexImage, vertex)
+	s.apply(ctx, s.vertexImage, slices.Values(vertex))
 	linear, cross, quadratic := ot.Total(vertex, s.m, cols), ot.Total(vertex, s.image, cols), ot.Total(vertex, s.vertexImage, cols)
 
 	slope := (1-s.alpha)*(linear-s.linear) - 4*s.alpha*(cross-s.quadratic)
@@ -187,13 +189,13 @@ func (s *solver) improve(ctx context.Context, first bool) (err error) {
 
 // apply sets image to H of a plan. The product with the larger graph's paths goes
 // cell by cell, in whole vectors, and only the smaller's is dense.
-func (s *solver) apply(ctx context.Context, image []float64, plan []ot.Move) {
+func (s *solver) apply(ctx context.Context, image []float64, plan iter.Seq[ot.Move]) {
 	const band = 48 // Rows between two looks at the context.
 	rows, cols := s.c.Rows, s.d.Rows
 	half, result := vec.Dense(cols, vec.Padded[float64](rows), s.half), vec.Dense(rows, cols, image)
 	for k, side := range s.sides {
 		clear(s.half)
-		for _, move := range plan {
+		for move := range plan {
 			s.flat.Mix(half.Row(move.Col), side.leftTransposed.Row(move.Row), 1, move.Weight/float64(len(s.sides)))
 		}
 		for top := 0; top < rows && ctx.Err() == nil; top += band {
@@ -205,7 +207,7 @@ func (s *solver) apply(ctx context.Context, image []float64, plan []ot.Move) {
 
 // cellCosts returns costs whose sum under the best plan is its value.
 func (s *solver) cellCosts(ctx context.Context) []float64 {
-	s.apply(ctx, s.image, movesOf(s.best, s.d.Rows))
+	s.apply(ctx, s.image, movesOf(ctx, s.best, s.d.Rows))
 	line := func(m matrix, transposed []float64) (squares []float64) {
 		for i := range m.Rows {
 			squares = append(squares, (meanSquare(m.Row(i))+meanSquare(transposed[i*m.Rows:][:m.Rows]))/2)

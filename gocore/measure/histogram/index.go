@@ -14,7 +14,7 @@ import (
 // them touches only the bins that they share.
 type Index struct {
 	// The classes with something in a bin are Classes[Starts[bin]:Starts[bin+1]], ascending.
-	// A common bin is full: it has a value for every class, and its Classes are not set.
+	// A full bin has a value for every class, perhaps 0, and its Classes are never read.
 	Starts  []int
 	Classes []int32
 	Values  []float64
@@ -29,17 +29,18 @@ func NewIndex(ctx context.Context, bins, classes int, histogram func(class int) 
 	x := Index{Sums: make([]float64, classes), Squares: make([]float64, classes)}
 	var byBin buckets.Sort[int]
 	byBin.Reset(bins)
-	common := make([]bool, bins)
 	for class := 0; class < classes && ctx.Err() == nil; class++ {
 		for _, entry := range histogram(class) {
-			common[entry.Bin] = 3*byBin.Expect(entry.Bin, 1) >= max(classes, 64)
+			byBin.Expect(entry.Bin, 1)
 			x.Sums[class] += entry.Value
 			x.Squares[class] += float64(entry.Value * entry.Value)
 		}
 	}
-	for bin := range common {
-		if common[bin] {
-			byBin.Expect(bin, classes-byBin.Expect(bin, 0))
+	full := make([]bool, bins)
+	for bin := range full { // Vector code does three classes in far less time than a list does one.
+		if n := byBin.Expected(bin); 3*n >= classes {
+			full[bin] = true
+			byBin.Expect(bin, classes-n)
 		}
 	}
 	total := byBin.Arrange()
@@ -47,14 +48,14 @@ func NewIndex(ctx context.Context, bins, classes int, histogram func(class int) 
 		return Index{}, err
 	}
 	x.Starts, x.Classes, x.Values = byBin.Starts(), make([]int32, total), make([]float64, total)
-	for bin := range common {
-		if common[bin] {
+	for bin := range full {
+		if full[bin] {
 			byBin.Place(bin, classes)
 		}
 	}
 	for class := 0; class < classes && ctx.Err() == nil; class++ {
 		for _, entry := range histogram(class) {
-			if common[entry.Bin] {
+			if full[entry.Bin] {
 				x.Values[x.Starts[entry.Bin+1]-classes+class] = entry.Value
 			} else {
 				at := byBin.Place(entry.Bin, 1)
@@ -89,10 +90,9 @@ func (x *Index) list(bin int32, from, n int) (classes []int32, values []float64)
 }
 
 // AddProducts adds own times the bin's value in class from+k to each sums[k].
-// The values must be whole numbers, or rounding could depend on the batch.
 func (x *Index) AddProducts(sums []float64, from int, bin int32, own float64) {
 	if values := x.full(bin, from); values != nil {
-		flat.Mix(sums, values, 1, own)
+		flat.AddCapped(sums, values, own, math.Inf(1))
 		return
 	}
 	classes, values := x.list(bin, from, len(sums))
@@ -104,7 +104,7 @@ func (x *Index) AddProducts(sums []float64, from int, bin int32, own float64) {
 // AddMinima adds the lesser of own and the bin's value in class from+k to each sums[k].
 func (x *Index) AddMinima(sums []float64, from int, bin int32, own float64) {
 	if values := x.full(bin, from); values != nil {
-		flat.AddCapped(sums, values, own)
+		flat.AddCapped(sums, values, 1, own)
 		return
 	}
 	classes, values := x.list(bin, from, len(sums))

@@ -50,7 +50,7 @@ func (w *walkCounts) total(class, length int) float64 {
 }
 
 // With labels, the walks from each pair of nodes form a matrix W, and one step
-// more gives mask * (A W Bᵀ). Keeping W transposed every other step saves a transposition.
+// more gives mask * (A W Bᵀ). Both products sum rows, so each step leaves W transposed.
 type labelled struct {
 	x, y  *measure.Graphs
 	decay float64
@@ -106,8 +106,8 @@ func (c *labelled) Compare(ctx context.Context, row, col int) (float64, error) {
 	copy(c.walks[0].Data, c.masks[0].Data)
 
 	symmetric := a.symmetric() && b.symmetric()
-	return sum(ctx, func(length int) float64 {
-		now, next := length%2, 1-length%2
+	return sum(ctx, func(steps int) float64 {
+		now, next := steps%2, 1-steps%2
 		c.sumSuccessors(c.halves[now], c.walks[now], factors[now])
 		c.tiles.Transpose(c.halves[next], c.halves[now])
 		c.sumSuccessors(c.walks[next], c.halves[next], factors[next])
@@ -116,7 +116,7 @@ func (c *labelled) Compare(ctx context.Context, row, col int) (float64, error) {
 		if !symmetric {
 			return c.flat.Dot(walks, c.masks[now].Data)
 		}
-		// Walks of twice the length, and of one more, are pairs of walks from their middle.
+		// Walks of twice these steps, and of one more, are pairs of walks from their middle.
 		c.tiles.Transpose(c.halves[now], c.walks[next])
 		return c.flat.Dot(walks, walks) + c.flat.Dot(walks, c.halves[now].Data)
 	})

@@ -25,11 +25,20 @@ def parse_smiles(text: str) -> Any:
         with block_logs():
             if (molecule := chem.MolFromSmiles(smiles, parameters)) is not None:
                 try:
-                    chem.SanitizeMol(molecule)
-                    return heavy_atoms(molecule)
-                except chem.MolSanitizeException as problem:
+                    return heavy_atoms(_sanitised(molecule))
+                except ValueError as problem:
                     cause = str(problem)
     raise ValueError(f"{smiles[:80]!r} is not a valid SMILES: {cause}")
+
+
+def _sanitised(molecule: Any) -> Any:
+    try:
+        _parser()[0].SanitizeMol(molecule)
+    except (
+        RuntimeError
+    ):  # As for a charge that no element could have. Other faults are ValueErrors.
+        raise ValueError("RDKit cannot make sense of its atoms") from None
+    return molecule
 
 
 def heavy_atoms(molecule: Any) -> Any:
@@ -60,9 +69,8 @@ def read_molecule(molecule: Any, options: Options) -> Parts:
     """Give a molecule the graph that its SMILES has, with or without AddHs and Kekulize."""
     if molecule.NeedsUpdatePropertyCache() or _may_be_kekulised(molecule):
         chem, _, block_logs = _parser()
-        molecule = chem.Mol(molecule)
         with block_logs():
-            chem.SanitizeMol(molecule)
+            molecule = _sanitised(chem.Mol(molecule))
     counts_hydrogens = options.node_label in (None, "label")
     return _read(heavy_atoms(molecule) if counts_hydrogens else molecule, options)
 

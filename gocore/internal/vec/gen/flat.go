@@ -69,11 +69,11 @@ func addProducts(m reals) string {
 }
 
 func addCapped(m reals) string {
-	name := m.kernel("addCapped", "func(dst, x []$T, limit $T)")
-	limit := m.scalar("limit")
+	name := m.kernel("addCapped", "func(dst, x []$T, factor, limit $T)")
+	factor, limit := m.scalar("factor"), m.scalar("limit")
 	elementwise(m, []string{"dst", "x"}, func(c cursor) {
 		x := c.load("x")
-		c.store("dst", m.add(x, m.min(x, x, limit), c.load("dst")))
+		c.store("dst", m.add(x, m.min(x, m.mul(x, x, factor), limit), c.load("dst")))
 	})
 	m.ret()
 	return name
