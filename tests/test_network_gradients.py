@@ -64,3 +64,14 @@ def test_loss_and_gradients_equal_autograd(kind, parameters, features, directed,
         scale = float(np.abs(gradients[name]).max())
         assert scale > 0
         assert_allclose(ours, gradients[name], atol=5e-3 * scale + 1e-6, err_msg=name)
+
+
+def test_blank_nodes_of_a_padded_key_get_no_gradient_through_relu():
+    graphs = [random_graph(np.random.default_rng(n), n) for n in (3, 9, 5, 12)]
+    model = gm.WGDLClassifier(**SMALL | PADDED, random_state=0)
+    before, after = (
+        model.set_params(epochs=epochs).fit(graphs, [0, 1, 0, 1]).dictionary_ for epochs in (0, 2)
+    )
+    blank = ~before.features.any(axis=2)
+    assert blank.any()
+    assert not after.features[blank].any()

@@ -74,19 +74,14 @@ func (x *Index) full(bin int32, from int) []float64 {
 	return nil
 }
 
-// list returns a bin's entries for n classes from a given one.
-func (x *Index) list(bin int32, from, n int) (classes []int32, values []float64) {
+// list returns a bin's entries for the classes below a limit. Callers go down from there.
+func (x *Index) list(bin int32, limit int) (classes []int32, values []float64) {
 	start, end := x.Starts[bin], x.Starts[bin+1]
-	classes, values = x.Classes[start:end], x.Values[start:end]
-	if from+n < len(x.Sums) {
-		end, _ = slices.BinarySearch(classes, int32(from+n))
-		classes = classes[:end]
+	if limit < len(x.Sums) {
+		n, _ := slices.BinarySearch(x.Classes[start:end], int32(limit))
+		end = start + n
 	}
-	if from == 0 {
-		return classes, values[:len(classes)]
-	}
-	start, _ = slices.BinarySearch(classes, int32(from))
-	return classes[start:], values[start:len(classes)]
+	return x.Classes[start:end], x.Values[start:end]
 }
 
 // AddProducts adds own times the bin's value in class from+k to each sums[k].
@@ -95,9 +90,9 @@ func (x *Index) AddProducts(sums []float64, from int, bin int32, own float64) {
 		flat.AddCapped(sums, values, own, math.Inf(1))
 		return
 	}
-	classes, values := x.list(bin, from, len(sums))
-	for k, value := range values[:len(classes)] {
-		sums[int(classes[k])-from] += float64(own * value)
+	classes, values := x.list(bin, from+len(sums))
+	for k := len(classes) - 1; k >= 0 && int(classes[k]) >= from; k-- {
+		sums[int(classes[k])-from] += float64(own * values[k])
 	}
 }
 
@@ -107,9 +102,9 @@ func (x *Index) AddMinima(sums []float64, from int, bin int32, own float64) {
 		flat.AddCapped(sums, values, 1, own)
 		return
 	}
-	classes, values := x.list(bin, from, len(sums))
-	for k, value := range values[:len(classes)] {
+	classes, values := x.list(bin, from+len(sums))
+	for k := len(classes) - 1; k >= 0 && int(classes[k]) >= from; k-- {
 		// Positive floats order as their bits do, and integers have a minimum without a branch.
-		sums[int(classes[k])-from] += math.Float64frombits(min(math.Float64bits(own), math.Float64bits(value)))
+		sums[int(classes[k])-from] += math.Float64frombits(min(math.Float64bits(own), math.Float64bits(values[k])))
 	}
 }

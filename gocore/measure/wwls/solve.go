@@ -86,9 +86,14 @@ func layOut[T ot.Integer](o *overlap, points []vec.Span, dense []T) {
 }
 
 func (s *solver[T]) copyCosts(costs []float64, cols int) {
-	for row := range len(costs) / cols {
-		for col := range cols {
-			costs[row*cols+col] = float64(*s.simplex.Cell(row, col))
+	width := vec.Width[T]()
+	for left := 0; left < cols; left += width {
+		strip := s.simplex.Strip(left / width)
+		for row := range len(costs) / cols {
+			out := costs[row*cols+left:][:min(width, cols-left)]
+			for lane, cost := range strip[row*width:][:len(out)] {
+				out[lane] = float64(cost)
+			}
 		}
 	}
 }
