@@ -53,6 +53,7 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 		"paper":   {readout: dictionary(func(s *wgdl.Settings) { s.SelfPairs = true })},
 		"bounded": {readout: dictionary(func(s *wgdl.Settings) { s.Bounded = true }), features: 5},
 		"wide":    {readout: dictionary(func(*wgdl.Settings) {}), features: 1, width: 65},
+		"one key": {readout: dictionary(func(s *wgdl.Settings) { s.KeysPerClass, s.Bounded = 1, true })},
 		"no OT":   {readout: dictionary(func(s *wgdl.Settings) { s.Lambda = 0 })},
 		"no WD":   {readout: dictionary(func(s *wgdl.Settings) { s.Beta, s.KeyNodes = 0, 1 })},
 		"steep":   {readout: dictionary(func(s *wgdl.Settings) { s.Lambda, s.Iterations = 300, 30 })},
