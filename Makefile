@@ -18,7 +18,7 @@ test: $(VENV)/.extra-test  ## Real datasets are tested too if GRAPHMOVER_DATA is
 	$(BIN)/pytest
 
 lint: $(VENV)/.extra-lint
-	test -z "$$(gofmt -l gocore pybind | tee /dev/stderr)"
+	! gofmt -l gocore pybind | grep .
 	go vet ./...
 	go tool staticcheck ./...
 	GOARCH=arm64 GOOS=darwin go build $$(go list ./gocore/... | grep -v /internal/)

@@ -281,7 +281,7 @@ def test_grid_search_in_other_processes():
     [
         ({"hidden_sizes": ()}, ValueError, "hidden_sizes"),
         ({"hidden_sizes": (8, 0)}, ValueError, "hidden_sizes"),
-        ({"hidden_sizes": (60_000,) * 9}, MemoryError, "the network needs"),
+        ({"hidden_sizes": (60_000,) * 9}, MemoryError, "memory for the network"),
         ({"epochs": 1.5}, TypeError, "epochs"),
         ({"batch_size": 0}, ValueError, "batch_size"),
         ({"lam": -1}, ValueError, "lam"),

@@ -33,6 +33,9 @@ const maxRatio = 0.999
 // Embed fails if the sum could diverge for one of the graphs with itself. If it
 // does not, it converges for every pair of embedded graphs.
 func Embed(ctx context.Context, graphs *measure.Graphs, s Settings) (Embedding, error) {
+	if !(s.Decay > 0) {
+		return Embedding{}, fmt.Errorf("the decay must be positive, not %v", s.Decay)
+	}
 	steepest, radius := 0, 0.0
 	for class := range graphs.Members {
 		if r := spectralRadius(ctx, graphs, class, math.Sqrt(maxRatio/s.Decay)); r > radius {
@@ -133,7 +136,7 @@ func sum(ctx context.Context, term func(length int) float64) (total float64, err
 	const negligible = 1e-11 * (1 - maxRatio)
 	for length := 0; ctx.Err() == nil; length++ {
 		next := term(length)
-		if total += next; math.IsInf(total, 0) {
+		if total += next; !(total < math.MaxFloat64) { // NaN too, which would never end.
 			return 0, errors.New("the sum over walks overflows; lower the decay")
 		} else if next <= negligible*total {
 			break
