@@ -40,12 +40,13 @@ func (m *Model[T]) evaluate(ctx context.Context, pool work.Pool, shared *Pass[T]
 	}
 	size := len(graphs)/(len(graphs)/predictionBatch+1) + 1
 	batches := slices.Collect(slices.Chunk(graphs, size))
-	workersEach := max(pool.Size()/max(len(batches), 1), 1)
 	return pool.Each(ctx, len(batches), func() work.Task {
 		p, batch := NewPass[T](), newMinibatch(data)
 		return func(ctx context.Context, k int) error {
-			if p.Restart(ctx, workersEach, false); len(batches) == 1 {
+			if len(batches) == 1 {
 				p = shared // Its memory may be warm from the last call.
+			} else {
+				p.Restart(ctx, pool.Share(len(batches)), false)
 			}
 			batch.fill(batches[k])
 			vectors, logits, _ := m.forward(p, batch)

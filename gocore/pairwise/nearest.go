@@ -49,9 +49,8 @@ func Nearest(ctx context.Context, pool work.Pool, source Source, members Members
 	if err != nil {
 		return Neighbours{}, err
 	}
-	each := work.Pool{Workers: max(pool.Size()/max(len(byClass), 1), 1)} // Few rows share the threads out.
 	err = pool.Each(ctx, len(byClass), func() work.Task {
-		s := newSearcher(source, members, query, each)
+		s := newSearcher(source, members, query, work.Pool{Workers: pool.Share(len(byClass))})
 		return func(ctx context.Context, task int) (err error) {
 			row := len(byClass) - 1 - task // The costliest first.
 			byClass[row], err = s.search(ctx, row)

@@ -33,6 +33,9 @@ func (p Pool) Size() int {
 	return runtime.GOMAXPROCS(0)
 }
 
+// Share returns the threads that each of n items can have while all run at once, and at least 1.
+func (p Pool) Share(n int) int { return max(p.Size()/max(n, 1), 1) }
+
 // A Task does item i of a computation. It should return soon after ctx is done.
 type Task func(ctx context.Context, i int) error
 

@@ -32,7 +32,7 @@ class Scaler(NamedTuple):
         features = _gather(graphs, len(self.means))
         out, width = new_matrix(*features.shape), features.shape[1]
         means, scales = np.array(self if self.means else ([0] * width, [1] * width), float)
-        arguments = out, features, means, scales.reshape(width)
+        arguments = out, features, means, scales
         Runner().run("Standardise", *arguments, title="", small=features.size < _SMALL)
         return out
 

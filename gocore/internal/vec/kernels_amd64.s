@@ -4405,18 +4405,18 @@ row0:
 	VCMPPS    $0x04, Y0, Y2, Y2
 	VCMPPS    $0x04, Y1, Y3, Y3
 	VMOVMSKPS Y2, BX
+	VMOVMSKPS Y3, SI
+	SHLQ      $0x08, SI
+	ORQ       SI, BX
 	SHLQ      $0x00, BX
-	ORQ       BX, DX
-	VMOVMSKPS Y3, BX
-	SHLQ      $0x08, BX
 	ORQ       BX, DX
 	VCMPPS    $0x04, Y0, Y4, Y2
 	VCMPPS    $0x04, Y1, Y5, Y3
 	VMOVMSKPS Y2, BX
+	VMOVMSKPS Y3, SI
+	SHLQ      $0x08, SI
+	ORQ       SI, BX
 	SHLQ      $0x10, BX
-	ORQ       BX, DX
-	VMOVMSKPS Y3, BX
-	SHLQ      $0x18, BX
 	ORQ       BX, DX
 	VXORPS    Y2, Y2, Y2
 	VXORPS    Y3, Y3, Y3
@@ -4438,18 +4438,18 @@ row32:
 	VCMPPS    $0x04, Y0, Y2, Y2
 	VCMPPS    $0x04, Y1, Y3, Y3
 	VMOVMSKPS Y2, AX
+	VMOVMSKPS Y3, CX
+	SHLQ      $0x08, CX
+	ORQ       CX, AX
 	SHLQ      $0x20, AX
-	ORQ       AX, DX
-	VMOVMSKPS Y3, AX
-	SHLQ      $0x28, AX
 	ORQ       AX, DX
 	VCMPPS    $0x04, Y0, Y4, Y0
 	VCMPPS    $0x04, Y1, Y5, Y1
 	VMOVMSKPS Y0, AX
+	VMOVMSKPS Y1, CX
+	SHLQ      $0x08, CX
+	ORQ       CX, AX
 	SHLQ      $0x30, AX
-	ORQ       AX, DX
-	VMOVMSKPS Y1, AX
-	SHLQ      $0x38, AX
 	ORQ       AX, DX
 	MOVQ      DX, bits+24(FP)
 	VZEROUPPER
@@ -7541,18 +7541,18 @@ row0:
 	VCMPPD    $0x04, Y0, Y2, Y2
 	VCMPPD    $0x04, Y1, Y3, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x00, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x04, BX
 	ORQ       BX, DX
 	VCMPPD    $0x04, Y0, Y4, Y2
 	VCMPPD    $0x04, Y1, Y5, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x08, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x0c, BX
 	ORQ       BX, DX
 	VXORPS    Y2, Y2, Y2
 	VXORPS    Y3, Y3, Y3
@@ -7574,18 +7574,18 @@ row16:
 	VCMPPD    $0x04, Y0, Y2, Y2
 	VCMPPD    $0x04, Y1, Y3, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x10, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x14, BX
 	ORQ       BX, DX
 	VCMPPD    $0x04, Y0, Y4, Y2
 	VCMPPD    $0x04, Y1, Y5, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x18, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x1c, BX
 	ORQ       BX, DX
 	VXORPS    Y2, Y2, Y2
 	VXORPS    Y3, Y3, Y3
@@ -7607,18 +7607,18 @@ row32:
 	VCMPPD    $0x04, Y0, Y2, Y2
 	VCMPPD    $0x04, Y1, Y3, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x20, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x24, BX
 	ORQ       BX, DX
 	VCMPPD    $0x04, Y0, Y4, Y2
 	VCMPPD    $0x04, Y1, Y5, Y3
 	VMOVMSKPD Y2, BX
+	VMOVMSKPD Y3, SI
+	SHLQ      $0x04, SI
+	ORQ       SI, BX
 	SHLQ      $0x28, BX
-	ORQ       BX, DX
-	VMOVMSKPD Y3, BX
-	SHLQ      $0x2c, BX
 	ORQ       BX, DX
 	VXORPS    Y2, Y2, Y2
 	VXORPS    Y3, Y3, Y3
@@ -7640,18 +7640,18 @@ row48:
 	VCMPPD    $0x04, Y0, Y2, Y2
 	VCMPPD    $0x04, Y1, Y3, Y3
 	VMOVMSKPD Y2, AX
+	VMOVMSKPD Y3, CX
+	SHLQ      $0x04, CX
+	ORQ       CX, AX
 	SHLQ      $0x30, AX
-	ORQ       AX, DX
-	VMOVMSKPD Y3, AX
-	SHLQ      $0x34, AX
 	ORQ       AX, DX
 	VCMPPD    $0x04, Y0, Y4, Y0
 	VCMPPD    $0x04, Y1, Y5, Y1
 	VMOVMSKPD Y0, AX
+	VMOVMSKPD Y1, CX
+	SHLQ      $0x04, CX
+	ORQ       CX, AX
 	SHLQ      $0x38, AX
-	ORQ       AX, DX
-	VMOVMSKPD Y1, AX
-	SHLQ      $0x3c, AX
 	ORQ       AX, DX
 	MOVQ      DX, bits+24(FP)
 	VZEROUPPER
@@ -23285,11 +23285,11 @@ row0:
 	CMPQ   DI, SI
 	JLT    row0
 	VCMPPD $0x04, Z0, Z1, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x00, BX
 	ORQ    BX, DX
 	VCMPPD $0x04, Z0, Z2, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x08, BX
 	ORQ    BX, DX
 	VXORPS Z1, Z1, Z1
@@ -23306,11 +23306,11 @@ row16:
 	CMPQ   DI, SI
 	JLT    row16
 	VCMPPD $0x04, Z0, Z1, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x10, BX
 	ORQ    BX, DX
 	VCMPPD $0x04, Z0, Z2, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x18, BX
 	ORQ    BX, DX
 	VXORPS Z1, Z1, Z1
@@ -23327,11 +23327,11 @@ row32:
 	CMPQ   DI, SI
 	JLT    row32
 	VCMPPD $0x04, Z0, Z1, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x20, BX
 	ORQ    BX, DX
 	VCMPPD $0x04, Z0, Z2, K1
-	KMOVW  K1, BX
+	KMOVB  K1, BX
 	SHLQ   $0x28, BX
 	ORQ    BX, DX
 	VXORPS Z1, Z1, Z1
@@ -23348,11 +23348,11 @@ row48:
 	CMPQ   SI, BX
 	JLT    row48
 	VCMPPD $0x04, Z0, Z1, K1
-	KMOVW  K1, AX
+	KMOVB  K1, AX
 	SHLQ   $0x30, AX
 	ORQ    AX, DX
 	VCMPPD $0x04, Z0, Z2, K1
-	KMOVW  K1, AX
+	KMOVB  K1, AX
 	SHLQ   $0x38, AX
 	ORQ    AX, DX
 	MOVQ   DX, bits+24(FP)

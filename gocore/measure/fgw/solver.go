@@ -90,7 +90,8 @@ func (s *solver) pose(m []float64, c, d matrix) {
 // begin sets start. The image of the uniform plan has rank one for each side.
 func (s *solver) begin(ctx context.Context, identical bool) {
 	rows, cols := s.c.Rows, s.d.Rows
-	if s.firstPlan(identical); identical {
+	if identical {
+		s.firstPlan(identical)
 		s.apply(ctx, s.start, movesOf(ctx, s.plan, cols))
 		return
 	}

@@ -34,9 +34,7 @@ def parse_smiles(text: str) -> Any:
 def _sanitised(molecule: Any) -> Any:
     try:
         _parser()[0].SanitizeMol(molecule)
-    except (
-        RuntimeError
-    ):  # As for a charge that no element could have. Other faults are ValueErrors.
+    except RuntimeError:  # As for an impossible charge. Other faults are ValueErrors.
         raise ValueError("RDKit cannot make sense of its atoms") from None
     return molecule
 

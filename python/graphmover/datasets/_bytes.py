@@ -18,7 +18,7 @@ def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise ValueError(f"{name} holds over {MAX_FILE_BYTES >> 30} GB; split it")
     purpose = f"reading {name}".encode(errors="replace").decode()
-    require_memory(float(size * _BYTES_TO_READ_A_BYTE), purpose)
+    require_memory(size * _BYTES_TO_READ_A_BYTE, purpose)
 
 
 def read_bytes(path: Path) -> bytes:

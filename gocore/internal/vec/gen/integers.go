@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
@@ -39,16 +38,6 @@ func (m integers) minusOne() vector {
 	return m.splat(r)
 }
 
-func (m integers) compare(op instruction, x, y vector) mask {
-	result := make(vector, len(x))
-	for i := range result {
-		if result[i] = YMM(); m.avx512 {
-			result[i] = K()
-		}
-	}
-	return mask(m.apply(op, result, x, y))
-}
-
 func (m integers) less(x, y vector) mask {
 	return m.compare(sized(m, VPCMPGTW, VPCMPGTD, VPCMPGTQ), y, x)
 }
@@ -76,27 +65,6 @@ func (m integers) addWhere(x vector, where mask, delta vector) {
 	} else {
 		m.add(x, x, m.apply(VANDPS, m.fresh(), vector(where), delta))
 	}
-}
-
-// bits turns a mask into one bit a lane.
-func (m integers) bits(where mask) GPVirtual {
-	low := GP64()
-	switch {
-	case m.avx512:
-		sized(m, KMOVD, KMOVW, KMOVB)(where[0], low.As32())
-	case m.laneBytes == 2:
-		bytes := YMM()
-		VPACKSSWB(where[1], where[0], bytes)
-		VPERMQ(U8(0b11_01_10_00), bytes, bytes) // Packing interleaved the halves.
-		VPMOVMSKB(bytes, low.As32())
-	default:
-		high, signs := GP64(), sized(m, nil, VMOVMSKPS, VMOVMSKPD)
-		signs(where[0], low.As32())
-		signs(where[1], high.As32())
-		SHLQ(U8(m.width()/2), high)
-		ORQ(high, low)
-	}
-	return low
 }
 
 // leastLane returns the least lane of x, repeated, and the index of its first occurrence.

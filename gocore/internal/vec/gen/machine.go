@@ -123,6 +123,37 @@ func (m machine) firstLanes(n Register) vector {
 
 func (m machine) and(dst, x, y vector) vector { return m.apply(VANDPS, dst, x, y) }
 
+func (m machine) compare(op instruction, x, y vector) mask {
+	result := make(vector, len(x))
+	for i := range result {
+		if result[i] = YMM(); m.avx512 {
+			result[i] = K()
+		}
+	}
+	return mask(m.apply(op, result, x, y))
+}
+
+// bits turns a mask into one bit a lane.
+func (m machine) bits(where mask) GPVirtual {
+	low := GP64()
+	switch {
+	case m.avx512:
+		sized(m, KMOVD, KMOVW, KMOVB)(where[0], low.As32())
+	case m.laneBytes == 2:
+		bytes := YMM()
+		VPACKSSWB(where[1], where[0], bytes)
+		VPERMQ(U8(0b11_01_10_00), bytes, bytes) // Packing interleaved the halves.
+		VPMOVMSKB(bytes, low.As32())
+	default:
+		high, signs := GP64(), sized(m, nil, VMOVMSKPS, VMOVMSKPD)
+		signs(where[0], low.As32())
+		signs(where[1], high.As32())
+		SHLQ(U8(m.width()/2), high)
+		ORQ(high, low)
+	}
+	return low
+}
+
 // broadcast repeats the lane at an address.
 func (m machine) broadcast(address Mem) vector {
 	r := m.register()

@@ -155,16 +155,9 @@ func nonZeros(m reals) string {
 			ADDQ(stride, row)
 		})
 		for v, all := range merged {
-			for i, selected := range m.compare(notEqual, all, zero) {
-				part := GP64()
-				if m.avx512 {
-					KMOVW(selected, part.As32())
-				} else {
-					sized(m, nil, VMOVMSKPS, VMOVMSKPD)(selected, part.As32())
-				}
-				SHLQ(U8(first+v*m.width()+i*m.width()/2), part)
-				ORQ(part, bits)
-			}
+			part := m.bits(m.holds(notEqual, all, zero))
+			SHLQ(U8(first+v*m.width()), part)
+			ORQ(part, bits)
 		}
 	}
 	Store(bits, Return("bits"))

@@ -36,22 +36,15 @@ func (m reals) horner(dst, x, y vector) vector {
 	return m.apply(sized(m, nil, VFMADD213PS, VFMADD213PD), dst, x, y)
 }
 
-// compare selects the lanes in which a predicate of VCMPPS holds.
-func (m reals) compare(predicate U8, x, y vector) mask {
-	return mask(m.each(func(i int) Op {
-		var holds Op = YMM()
-		if m.avx512 {
-			holds = K()
-		}
-		sized(m, nil, VCMPPS, VCMPPD)(predicate, y[i], x[i], holds)
-		return holds
-	}))
+// holds selects the lanes in which a predicate of VCMPPS does.
+func (m reals) holds(predicate U8, x, y vector) mask {
+	return m.compare(func(ops ...Op) { sized(m, nil, VCMPPS, VCMPPD)(append([]Op{predicate}, ops...)...) }, x, y)
 }
 
 // keepAbove clears the lanes of x in which key is at most the limit. NaN stays.
 func (m reals) keepAbove(x, key, limit vector) vector {
 	const notLessOrEqual = U8(0x16)
-	above := m.compare(notLessOrEqual, key, limit)
+	above := m.holds(notLessOrEqual, key, limit)
 	if !m.avx512 {
 		return m.and(x, x, vector(above))
 	}
